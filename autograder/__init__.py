@@ -1,0 +1,20 @@
+"""A fast, confined autograder for nbgrader courses that explains every lost point.
+
+The public names load on first use: the sandbox imports this package too, and must never hold the judge.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Exercise": "autograder.judge.exercise",
+    "score": "autograder.exercises.in_kernel",
+    "kit_file": "autograder.exercises.in_kernel",
+    "configure": "autograder.integrations.plugin",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'autograder' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,1 @@
+"""The exercise model, scoring and explanation. Nothing here ever enters the sandbox."""

@@ -1,0 +1,7 @@
+"""The kit that ships beside every released notebook. It needs only NumPy, Matplotlib and ipywidgets."""
+
+from .checking import check, progress
+from .datasets import load_corpus, load_series
+from .explorers import explore
+
+__all__ = ["check", "explore", "load_corpus", "load_series", "progress"]
