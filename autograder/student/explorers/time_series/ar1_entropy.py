@@ -66,7 +66,7 @@ def draw(yours: Yours, series: Axes, gap: Axes, explained: Axes, phi: float, sig
             f" You give variance {variances[here]:.2f}, R² {shares[here]:.2f} and, for equal marginal variance,"
             f" a gap of {bits[here]:.2f} bits."
         )
-    series.set(xlim=(0, SHOWN), ylim=(-3.2 * spread, 5.8 * spread))
+    series.set(xlim=(0, SHOWN), ylim=(-4 * spread, 6.5 * spread))
     gap.set(xlim=(-1.05, 1.05), ylim=(-0.15, 1.95), yticks=[0, 1], xticks=[-1, 0, 1])
     explained.set(xlim=(-1.05, 1.05), ylim=(-0.08, 1.05), yticks=[0, 1], xticks=[-1, 0, 1])
     for ax in (gap, explained):
