@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.student.calls import call_each
 from autograder.student.compare import Tolerance
-from autograder.student.spec import Case, Mistake, Spec
+from autograder.student.spec import Case, Kind, Mistake, Spec
 from autograder.student.values import Table, count_values, plain, to_data
 
 Function = Callable[..., Any]
@@ -168,7 +168,7 @@ class Exercise:
         return part
 
     def _add(
-        self, name: str, kind: str, reference: Function, returns: list[str], tolerance: Tolerance, hints: list[str]
+        self, name: str, kind: Kind, reference: Function, returns: list[str], tolerance: Tolerance, hints: list[str]
     ) -> Part:
         parameters = list(inspect.signature(reference).parameters)
         self.parts.append(Part(Spec(name, kind, self.id, self.title, parameters, returns, tolerance, hints), reference))

@@ -1,6 +1,7 @@
 """Call a function on one case and record what happened, as plain data."""
 
 import io
+import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +15,7 @@ import numpy as np
 from .values import MAX_VALUES, Table, TooLargeError, count_values, plain
 
 MAX_TEXT = 300
+_ONE_AT_A_TIME = threading.RLock()  # stdout and the warning filters belong to the whole process
 
 
 @dataclass
@@ -47,7 +49,7 @@ def fresh(argument: Any) -> Any:
 
 def call_each(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> list[Outcome]:
     sink = Sink()
-    with redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings(action="ignore"):
+    with _ONE_AT_A_TIME, redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings(action="ignore"):
         return [_call(function, arguments, sink) for arguments in cases]
 
 

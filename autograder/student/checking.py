@@ -61,7 +61,8 @@ def examine(spec: Spec, namespace: dict[str, Any]) -> Card:
     if spec.kind != "function":
         return _examine_form(spec, plain(answer))
     outcomes = call_each(answer, (case.arguments for case in spec.examples))
-    if not_attempted(outcomes):
+    helper = _failing_helper(spec, namespace)
+    if not_attempted(outcomes) and not helper:
         note = "Replace `raise NotImplementedError()` with your code, run that cell, then check again."
         return Card(spec.name, "not attempted", note, hints=spec.hints)
     finding = diagnose(spec, spec.examples, outcomes)
@@ -72,7 +73,7 @@ def examine(spec: Spec, namespace: dict[str, Any]) -> Card:
         return Card(spec.name, "passed", note)
     if mistake := spec.matching_mistake(spec.examples, outcomes):
         finding.name_mistake(mistake)
-    if helper := _failing_helper(spec, namespace):
+    if helper:
         finding.cause, finding.misconception = f"It calls your `{helper}`, which does not pass its own check.", None
         finding.try_next = f"Fix `{helper}` first, then check this one again."
     return Card(spec.name, "not yet right", finding=finding, hints=spec.hints)

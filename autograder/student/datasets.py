@@ -1,7 +1,6 @@
 """The files that ship with the kit: public cases, the real series and the text corpus."""
 
 import json
-import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,7 @@ KIT_DATA = Path("autograder", "student", "data")
 
 
 def read_kit_file(name: str) -> str:
-    for folder in (Path(__file__).parent / "data", Path(os.environ.get("AUTOGRADER_KIT_DATA", KIT_DATA))):
+    for folder in (Path(__file__).parent / "data", KIT_DATA):
         if (folder / name).exists():
             return (folder / name).read_text(encoding="utf-8")
     # Staff run source notebooks, which have no kit beside them; their installed package makes the file.

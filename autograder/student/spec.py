@@ -3,13 +3,15 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from .calls import Outcome
 from .compare import Tolerance, equal
 from .values import from_data, to_data
+
+Kind = Literal["function", "value", "choice"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Case:
 @dataclass
 class Spec:
     name: str
-    kind: str  # "function", "value" or "choice"
+    kind: Kind
     exercise: str
     title: str
     parameters: list[str] = field(default_factory=list)

@@ -37,7 +37,7 @@ class Frame(NamedTuple):
 
 
 def lay_out(figure: Figure, explorer: Explorer) -> list[Axes]:
-    margins = {"left": 0.085, "right": 0.98, "bottom": 0.15, "top": 0.91, "wspace": 0.28}
+    margins = {"left": 0.085, "right": 0.98, "bottom": 0.15, "top": 0.91, "wspace": 0.14 * len(explorer.panels)}
     axes = list(figure.subplots(1, len(explorer.panels), squeeze=False, gridspec_kw=margins)[0])
     for ax, panel in zip(axes, explorer.panels, strict=True):
         ax.set(xlabel=panel.x, ylabel=panel.y, title=panel.title, xscale=panel.xscale, yscale=panel.yscale)

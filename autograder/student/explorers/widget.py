@@ -51,4 +51,4 @@ def control_widget(control: Control) -> Any:
         return widgets.FloatLogSlider(min=low, max=high, step=control.step, **shared)
     if isinstance(control.step, int):
         return widgets.IntSlider(min=control.low, max=control.high, step=control.step, **shared)
-    return widgets.FloatSlider(min=control.low, max=control.high, step=control.step, readout_format=".4~g", **shared)
+    return widgets.FloatSlider(min=control.low, max=control.high, step=control.step, readout_format=".4g", **shared)

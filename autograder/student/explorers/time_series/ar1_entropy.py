@@ -69,8 +69,6 @@ def draw(yours: Yours, series: Axes, gap: Axes, explained: Axes, phi: float, sig
     series.set(xlim=(0, SHOWN), ylim=(-4 * spread, 6.5 * spread))
     gap.set(xlim=(-1.05, 1.05), ylim=(-0.15, 1.95), yticks=[0, 1], xticks=[-1, 0, 1])
     explained.set(xlim=(-1.05, 1.05), ylim=(-0.08, 1.05), yticks=[0, 1], xticks=[-1, 0, 1])
-    for ax in (gap, explained):
-        ax.yaxis.set_label_coords(-0.15, 0.5)  # three panels leave less room between them
     series.legend(loc="upper left")
     gap.legend(loc="upper center")
     return words

@@ -104,8 +104,6 @@ def draw(yours: Yours, acf: Axes, pacf: Axes, rules: Axes, process: str, lags: i
         )
     band = 1.96 * len(series) ** -0.5
     pacf.axhspan(-band, band, color=SKY, alpha=0.3, lw=0, zorder=0, label="95% band")
-    for ax in (pacf, rules):
-        ax.yaxis.set_label_coords(-0.15, 0.5)  # three panels leave less room between them
     pacf.legend()
     words = f"For {process}, the PACF should begin near {', '.join(f'{value:.2f}' for value in expected[1][:3])}."
     if found[1] is not None and (order := yours("ar_order", found[1], len(series), 1.96)) is not None:

@@ -88,8 +88,6 @@ def _draw_rates(yours: Yours, ax: Axes, start: int, alpha: float) -> str:
 def draw(yours: Yours, luck: Axes, drift: Axes, rates: Axes, n: int, alpha: float, start: int) -> str:
     radius, words = _draw_luck(yours, luck, n, alpha)
     words += _draw_drift(yours, drift, radius, alpha) + _draw_rates(yours, rates, start, alpha)
-    for ax in (drift, rates):
-        ax.yaxis.set_label_coords(-0.15, 0.5)  # three panels leave less room between them
     luck.legend(loc="upper left")
     drift.legend(loc="lower left")
     return words

@@ -1,0 +1,29 @@
+"""The `autograder` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from autograder.cli import course, grade
+
+app = typer.Typer(
+    help="Grade nbgrader courses quickly and safely, and explain every lost point.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (course, grade):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from autograder.grading.errors import CourseError
+        from autograder.judge.exercise import ExerciseError
+        from autograder.sandbox.fork import SandboxError
+
+        if not isinstance(error, CourseError | ExerciseError | SandboxError | OSError):
+            raise
+        sys.exit(f"Error: {error}")

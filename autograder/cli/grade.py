@@ -1,0 +1,81 @@
+"""`autograder grade`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.common import Assignment, CourseFolder, Unconfined, open_course, say
+
+app = typer.Typer()
+
+
+@app.command()
+def grade(
+    assignment: Assignment,
+    student: Annotated[list[str] | None, typer.Option(help="Only this student. May be repeated.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Submissions at a time. By default every core is used.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Also redo work that has not changed.")] = False,
+    scheduler: Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")] = None,
+    unconfined: Unconfined = False,
+    course: CourseFolder = Path(),
+) -> None:
+    """Score an assignment, and write its autograded notebooks and feedback."""
+    from autograder.sandbox.pool import Sandbox
+
+    with ExitStack() as stack:
+        if not scheduler:  # it warms up on another core while nbgrader is imported here
+            sandbox = stack.enter_context(Sandbox())
+            sandbox.preload(_likely_imports(course / "source" / Path(assignment).name))
+
+        from autograder.grading.classroom import Options
+        from autograder.grading.engine import Engine, LocalEngine
+        from autograder.integrations import pipeline
+
+        opened = open_course(course)
+        engine: Engine
+        if scheduler:
+            from autograder.integrations.cluster import ClusterEngine
+
+            engine = stack.enter_context(ClusterEngine(scheduler, jobs))
+        else:
+            engine = LocalEngine(sandbox, jobs)
+        with progress_bar("Grading") as advance:
+            summary = pipeline.grade(opened, assignment, Options(student, force, not unconfined, advance), engine)
+    for level, text in pipeline.notices(summary):
+        say(text, level)
+    if not (summary.graded or summary.unchanged or summary.not_graded):
+        say(f"Nothing has been collected into {opened.path('submitted', summary.assignment, '*')}.", "warning")
+    raise typer.Exit(1 if summary.not_graded else 0)
+
+
+def _likely_imports(source: Path) -> list[str]:
+    """A head start only: the engine asks for the exact list once the course has been read."""
+    from autograder.grading.code import imported_modules, preloadable
+
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        cells = [cell for path in source.glob("*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
+        code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+        return preloadable(imported_modules(code), {path.stem for path in source.iterdir()})
+    return []
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(file=sys.stderr)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

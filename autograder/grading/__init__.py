@@ -1,0 +1,1 @@
+"""From a submission to its recorded scores: read, repair, run, judge, record."""

@@ -1,0 +1,59 @@
+"""What can be read off a cell's code without running it. The code may hold magics, or not parse at all."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection
+
+_DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+(?:, *\w+)*) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
+_IMPORTED = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.MULTILINE)
+_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def defined_names(source: str) -> set[str]:
+    return {name.strip() for pair in _DEFINED.findall(source) for name in "".join(pair).split(",")}
+
+
+def imported_modules(source: str) -> list[str]:
+    """Every module that the code may import. In `from a import b`, `a.b` may be one."""
+    modules: list[str] = []
+    for package, members, names in _IMPORTED.findall(source):
+        listed = [words[0] for item in (members or names).split(",") if (words := item.split())]
+        modules += [package, *(f"{package}.{name}" for name in listed)] if package else listed
+    return list(dict.fromkeys(module for module in modules if not module.startswith(".")))
+
+
+def statements(source: str) -> list[ast.stmt] | None:
+    """None if it does not parse, even with its magics left out."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(re.sub(r"(?m)^[%!].*", "", source)).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def definitions(source: str, leaving_out: Collection[str] = ()) -> str:
+    """Only the imports, functions and classes, on the lines where they stood."""
+    lines = source.split("\n")
+    kept = [""] * len(lines)
+    for node in statements(source) or []:
+        if isinstance(node, _DEFINITIONS) and getattr(node, "name", ast.unparse(node)) not in leaving_out:
+            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) - 1
+            kept[first : node.end_lineno] = lines[first : node.end_lineno]
+    return "\n".join(kept)
+
+
+def same_code(one: str, other: str) -> bool:
+    """Alike but for comments and layout."""
+    first, second = statements(one), statements(other)
+    return first is not None and second is not None and list(map(ast.dump, first)) == list(map(ast.dump, second))
+
+
+def preloadable(modules: list[str], local: Collection[str] = ()) -> list[str]:
+    """Those that the warm process may hold: not the assignment's own files, and of our package only the kit."""
+    return [
+        module
+        for module in modules
+        if module.split(".")[0] not in local
+        and (module.split(".")[0] != "autograder" or module.startswith("autograder.student"))
+    ]

@@ -1,0 +1,61 @@
+"""Listing and writing files so that an interruption leaves each one whole."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import translate
+from functools import cache
+from pathlib import Path
+
+KIT_FOLDER = "autograder"
+
+
+@cache
+def _matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, (*globs, "__MACOSX"))))
+
+
+def list_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, os.stat_result]:
+    """By relative name, without the kit. Links are listed and not followed."""
+    ignored = _matcher(tuple(ignore)).match
+    found, pending = {}, [""]
+    while pending:
+        prefix = pending.pop()
+        with os.scandir(f"{folder}/{prefix}") as entries:
+            for entry in entries:
+                name = prefix + entry.name
+                if ignored(entry.name) or (name == KIT_FOLDER and entry.is_dir()):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{name}/")
+                else:
+                    found[name] = entry.stat(follow_symlinks=False)
+    return dict(sorted(found.items()))
+
+
+def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
+    partial = path.with_name(".partial")
+    partial.unlink(missing_ok=True)
+    with open(partial, "wb") as file:
+        file.write(content)
+        os.fchmod(file.fileno(), mode)
+    partial.replace(path)
+
+
+def replace_folder(folder: Path, files: Mapping[str, bytes], mode: int, shared: bool = False) -> None:
+    """Make the folder hold just these files. `shared` lets the folder's group write to it."""
+    if folder.exists():
+        for name in list_files(folder).keys() - files.keys():
+            (folder / name).unlink()
+    for parent in {(folder / name).parent for name in files}:
+        _make_folder(parent, shared)
+    for name, content in files.items():
+        write_whole(folder / name, content, mode)
+
+
+def _make_folder(folder: Path, shared: bool) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent, shared)
+        folder.mkdir(exist_ok=True)
+        if shared:
+            folder.chmod(folder.stat().st_mode | 0o2770)

@@ -1,0 +1,94 @@
+"""Grade one submission: its files in, its result and its autograded notebooks out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from autograder.grading.autograded import autograded_notebook
+from autograder.grading.blueprint import Template
+from autograder.grading.cells import Cell
+from autograder.grading.code import imported_modules
+from autograder.grading.job import Job
+from autograder.grading.repair import Repaired, repair
+from autograder.grading.results import NotebookResult, Result
+from autograder.grading.running import Run
+from autograder.grading.sitting import Sitting
+from autograder.grading.submission import find_notebooks, is_notebook, working_files
+from autograder.sandbox.pool import Sandbox
+from autograder.student.diagnosis import Finding
+
+# Slow libraries that students add for themselves. Only these may be imported, unconfined, on a student's word.
+_COMMON = {"pandas", "matplotlib.pyplot", "sympy", "statsmodels.api", "statsmodels.tsa.stattools"}
+_COMMON |= {f"scipy.{name}" for name in ("stats", "special", "linalg", "optimize", "signal", "integrate")}
+
+
+@dataclass
+class Graded:
+    result: Result
+    files: dict[str, bytes]  # the contents of its autograded folder, less the instructor's own files
+
+
+def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes]) -> Graded:
+    found = find_notebooks(job.blueprint, submitted)
+    notes: list[str] = []
+    files = working_files(job.blueprint, submitted, [name for name, _ in found.values()], notes)
+    next(iter(found.values()))[1].notes += notes
+    given = job.blueprint.files.keys() - set(job.blueprint.editable)
+    graded = Graded(Result(), {name: files[name] for name in files.keys() - given if not is_notebook(name)})
+    files.pop("submission_secret.txt", None)
+    for sitting in sit_all(job, sandbox, {name: repaired for name, (_, repaired) in found.items()}, files):
+        name = sitting.template.name
+        if name in found:
+            graded.result.notebooks.append(sitting.result())
+            graded.files[f"{name}.ipynb"] = autograded_notebook(sitting, job.show_model_answers)
+        else:
+            graded.result.notebooks.append(_not_handed_in(sitting))
+    return graded
+
+
+def sit_all(
+    job: Job, sandbox: Sandbox, notebooks: Mapping[str, Repaired], files: Mapping[str, bytes], explain: bool = True
+) -> list[Sitting]:
+    """Run each notebook in turn. As under nbgrader, a later one sees the files that an earlier one wrote."""
+    students_files = [name for name in files if name not in job.blueprint.files or name in job.blueprint.editable]
+    students_files = [name for name in students_files if name.endswith(".py")]
+    untouched = current = {**files, **job.kit_data}
+    sittings = []
+    for template in job.blueprint.notebooks:
+        sitting = Sitting(job, template, notebooks.get(template.name) or repair(template.slots, []))
+        sittings.append(sitting)
+        if template.name not in notebooks:
+            continue
+        code = "\n".join(cell.source for cell in sitting.cells if cell.kind == "code")
+        modules = job.modules + [module for module in imported_modules(code) if module in _COMMON]
+        budget = job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in template.slots))
+        more = template is not job.blueprint.notebooks[-1]
+        run = Run(sandbox, job.policy, current, budget, modules, students_files, keep_files=more)
+        sitting.score(run)
+        current = dict(run.files_left)
+        if explain:  # from the files as handed in: the scoring run may have written hidden inputs to disk
+            sitting.explain(Run(sandbox, job.policy, untouched, budget, modules, students_files))
+    return sittings
+
+
+def notebook_with(template: Template, answers: Mapping[int, str]) -> Repaired:
+    """The instructor's notebook with these answers in it, by slot, and the rest left blank."""
+    cells = [
+        Cell(
+            slot.kind, answers.get(index, slot.source), slot=index, blank=slot.role == "answer" and index not in answers
+        )
+        for index, slot in enumerate(template.slots)
+    ]
+    return Repaired(cells)
+
+
+def model_answers(template: Template) -> dict[int, str]:
+    return {index: slot.model for index, slot in enumerate(template.slots) if slot.role == "answer"}
+
+
+def _not_handed_in(sitting: Sitting) -> NotebookResult:
+    result = sitting.result()
+    for item in result.items:
+        item.points, item.status = 0.0, "not_attempted"
+        item.finding = Finding(f"{result.name}.ipynb was not handed in.")
+    result.repairs = [f"{result.name}.ipynb was not handed in, and scores 0."]
+    return result

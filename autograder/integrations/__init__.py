@@ -1,0 +1,1 @@
+"""Where the product meets others: nbgrader, JupyterHub, Canvas, Moodle and Dask."""

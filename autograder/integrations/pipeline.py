@@ -1,0 +1,29 @@
+"""Grading with feedback: the one path behind the command, nbgrader's buttons and the watcher."""
+
+from collections.abc import Iterator
+
+from autograder.grading.classroom import Classroom, Options, Summary
+from autograder.grading.course import Course
+from autograder.grading.engine import Engine, LocalEngine, warm_sandbox
+from autograder.reports.feedback import FeedbackWriter
+from autograder.reports.markup import number
+
+
+def grade(course: Course, assignment: str, options: Options | None = None, engine: Engine | None = None) -> Summary:
+    options = options or Options()
+    feedback = FeedbackWriter(course, course.require(assignment), options.force)
+    return Classroom(course, assignment, options, feedback.write).grade(engine or LocalEngine(warm_sandbox()))
+
+
+def notices(summary: Summary) -> Iterator[tuple[str, str]]:
+    """What an instructor should read, each with its level: "info", "warning" or "error"."""
+    for student, repairs in sorted(summary.repaired.items()):
+        yield "info", f"Repaired {student}: {' '.join(repairs)}"
+    for student, (before, after) in sorted(summary.moved.items()):
+        yield "info", f"Score moved for {student}: {number(before)} → {number(after)}"
+    for warning in summary.warnings:
+        yield "warning", warning
+    for student, reason in sorted(summary.not_graded.items()):
+        yield "error", f"Not graded, {student}: {reason}"
+    counts = f"{len(summary.graded)} graded, {len(summary.unchanged)} unchanged, {len(summary.not_graded)} not graded"
+    yield "info", f"{summary.assignment}: {counts}."

@@ -1,0 +1,34 @@
+"""Make a new course from the files that the package carries."""
+
+import re
+import shutil
+from pathlib import Path
+
+from autograder.grading.course import Course
+from autograder.grading.errors import CourseError
+from autograder.integrations.plugin import generate_release
+
+TEMPLATE = Path(__file__).parents[1] / "template"
+
+
+def create_course(folder: Path, assignments: list[str] | None = None) -> Course:
+    """With these of our assignments, or all of them, and their releases."""
+    if folder.exists() and (not folder.is_dir() or any(not each.name.startswith(".") for each in folder.iterdir())):
+        raise CourseError(f"{folder} is not an empty folder. Name a new one, so that nothing is overwritten.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("source", "exercises"):
+        (folder / name).mkdir()
+    shutil.copyfile(TEMPLATE / "nbgrader_config.py", folder / "nbgrader_config.py")
+    course_id = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-") or "course"
+    settings = (TEMPLATE / "course_config.py").read_text(encoding="utf-8")
+    (folder / "course_config.py").write_text(
+        re.sub(r'(?m)^course_id = "[^"]*"', f'course_id = "{course_id}"', settings)
+    )
+    for notebook in sorted(TEMPLATE.glob("source/*/*.ipynb")):
+        if assignments is None or notebook.parent.name in assignments:
+            (folder / "source" / notebook.parent.name).mkdir(exist_ok=True)
+            shutil.copyfile(notebook, folder / "source" / notebook.parent.name / notebook.name)
+    course = Course.open(folder)
+    for assignment in course.assignments():
+        generate_release(course, assignment)
+    return course

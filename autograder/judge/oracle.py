@@ -1,0 +1,29 @@
+"""Right results on request, to learn whether a function is wrong only through an earlier one."""
+
+from functools import cache
+from typing import Any
+
+from autograder.judge.exercise import Part
+from autograder.student.values import count_values, from_data, to_data
+
+
+def answer_for(part: Part, data: list[Any]) -> Any:
+    """The arguments come from student code, so any much larger than the part's own cases go unanswered."""
+    try:
+        arguments = from_data(data)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    most_values, largest_count = _bounds(part)
+    if count_values(arguments) > most_values or _largest_count(arguments) > largest_count:
+        return None
+    return to_data(part.expected(arguments))
+
+
+@cache
+def _bounds(part: Part) -> tuple[int, int]:
+    cases = [case.arguments for case in part.hidden]
+    return 2 * max(map(count_values, cases)) + 100, 2 * max(map(_largest_count, cases)) + 100
+
+
+def _largest_count(arguments: list[Any]) -> int:
+    return max((abs(each) for each in arguments if isinstance(each, int)), default=0)

@@ -1,0 +1,125 @@
+"""The feedback page: one self-contained file for each notebook, made from the gradebook alone."""
+
+import hashlib
+import os
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from nbgrader.converters import GenerateFeedback
+
+from autograder.grading.course import Course
+from autograder.grading.files import replace_folder
+from autograder.grading.lateness import local
+from autograder.grading.records import Mark, Record
+from autograder.grading.results import Item, NotebookResult
+from autograder.reports.chart import chart
+from autograder.reports.markup import environment
+
+_STAMPED = "<!doctype html><!-- {} -->\n"
+
+
+@dataclass
+class Part:
+    item: Item
+    mark: Mark
+    comments: list[str]
+
+
+@dataclass
+class Section:
+    title: str
+    parts: list[Part] = field(default_factory=list)
+
+    @property
+    def earned(self) -> float:
+        return sum(part.mark.points or 0 for part in self.parts)
+
+    @property
+    def possible(self) -> float:
+        return sum(part.mark.max_points for part in self.parts if part.mark.points is not None)
+
+    @property
+    def unmarked(self) -> float:
+        return sum(part.mark.max_points for part in self.parts if part.mark.points is None)
+
+
+class FeedbackWriter:
+    def __init__(self, course: Course, assignment: str, force: bool = False) -> None:
+        self._course = course
+        self._assignment = assignment
+        self._force = force
+        self._notebooks = [path.stem for path in sorted(course.path("source", assignment).glob("[!.]*.ipynb"))]
+        self._mode = course.file_mode(GenerateFeedback, 644)
+
+    def write(self, record: Record) -> None:
+        """Pages that already show this record are left alone."""
+        if record.result is None:
+            return
+        folder = self._course.path("feedback", self._assignment, record.student)
+        shown = (sorted(record.marks.items()), sorted(record.comments.items()), record.penalties, record.due)
+        state = (
+            _design_digest(),
+            record.result.fingerprint,
+            shown,
+            record.seconds_late,
+            self._course.settings.timezone,
+        )
+        stamp = _STAMPED.format(hashlib.sha256(ascii(state).encode()).hexdigest()).encode()
+        if not self._force and all(_begins_with(f"{folder}/{name}.html", stamp) for name in self._notebooks):
+            return
+        # `nbgrader release_feedback` stops without these two, which only the exchange supplies.
+        files = {"timestamp.txt": b"", "submission_secret.txt": secrets.token_hex(32).encode()}
+        for name in files:
+            path = self._course.path("submitted", self._assignment, record.student) / name
+            with suppress(OSError):
+                if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000:
+                    files[name] = path.read_bytes()
+        found = {notebook.name: notebook for notebook in record.result.notebooks}
+        for name in self._notebooks:
+            page = self._render(record, found.get(name) or NotebookResult(name, []))
+            files[f"{name}.html"] = stamp + page.encode(errors="replace")
+        replace_folder(folder, files, self._mode, self._course.directory.groupshared)
+
+    def _render(self, record: Record, notebook: NotebookResult) -> str:
+        comments = {cell: text for (name, cell), text in record.comments.items() if name == notebook.name}
+        sections: dict[str, Section] = {}
+        for item in notebook.items:
+            mark = record.marks.get((notebook.name, item.cell))
+            theirs = [comments.pop(cell) for cell in item.answer_cells if cell in comments]
+            if mark and (mark.max_points or theirs or item.status != "correct"):
+                sections.setdefault(item.exercise, Section(item.title)).parts.append(Part(item, mark, theirs))
+        times = (record.timestamp, record.due)
+        submitted, due = (each and f"{local(self._course.settings, each):%d %b %Y, %H:%M %Z}" for each in times)
+        return (
+            environment()
+            .get_template("feedback.html")
+            .render(
+                assignment=self._assignment,
+                notebook=notebook,
+                record=record,
+                sections=list(sections.values()),
+                whole=Section("", [part for section in sections.values() for part in section.parts]),
+                penalty=record.penalties.get(notebook.name) or 0,
+                other_comments=comments,
+                submitted=submitted,
+                due=due,
+                chart=chart,
+            )
+        )
+
+
+def _begins_with(path: str, stamp: bytes) -> bool:
+    with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
+        return os.read(file.fileno(), len(stamp)) == stamp
+    return False
+
+
+@cache
+def _design_digest() -> str:
+    templates = Path(__file__).parent / "templates"
+    return hashlib.sha256(
+        b"".join((templates / name).read_bytes() for name in ("feedback.html", "page.css"))
+    ).hexdigest()

@@ -1,0 +1,107 @@
+"""The judge's end of one confined fork. Nothing that the fork sends is trusted."""
+
+import os
+import secrets
+import signal
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from autograder.sandbox import wire
+from autograder.sandbox.watchdog import Watchdog
+
+_TICK = 0.05
+_GRACE = 1.0  # seconds to answer an interrupt
+_PATIENCE = 20  # how many times slower than an idle machine a busy one may be
+_replies = msgspec.msgpack.Decoder(wire.Reply)
+
+
+class SandboxError(Exception):
+    """A fault of ours or of the machine. It is never a student's zero."""
+
+
+class StoppedError(Exception):
+    """A step was stopped: for "time", "memory", "disk", "processes", a "crash" or "garbage" on the wire."""
+
+    def __init__(self, reason: str, survived: bool = False) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.survived = survived  # whether the fork can go on
+
+
+class Fork:
+    def __init__(self, channel: socket.socket, pid: int, watchdog: Watchdog) -> None:
+        channel.settimeout(_TICK)
+        self.watchdog = watchdog
+        self._channel = channel
+        self._pid = pid
+
+    def ask(
+        self,
+        step: wire.RunCell | wire.RunTest | wire.Call,
+        seconds: float,
+        oracle: Callable[[str, list[Any]], Any] | None = None,
+    ) -> wire.Reply:
+        self.watchdog.start_step()
+        self._seconds, self._started, self._interrupted = seconds, time.monotonic(), False
+        self._checked = self._started
+        token = secrets.token_hex(8)
+        try:
+            self._send(wire.Request(token, step))
+            while (reply := self._receive(token)).question and oracle:
+                self._send(oracle(*reply.question))
+        except (ConnectionError, EOFError):
+            raise StoppedError("time" if self._interrupted else "crash") from None
+        if self._interrupted:
+            raise StoppedError("time", survived=True)
+        if reply.question:
+            raise StoppedError("garbage")
+        if reply.failure and reply.failure.exhausted:
+            raise StoppedError(reply.failure.exhausted)
+        return reply
+
+    def _send(self, message: Any) -> None:
+        unsent = memoryview(wire.frame(msgspec.msgpack.encode(message)))
+        while unsent:
+            with suppress(TimeoutError):
+                unsent = unsent[self._channel.send(unsent) :]
+            self._watch()
+
+    def _receive(self, token: str) -> wire.Reply:
+        data = bytearray()
+        while len(data) < 4 + (size := int.from_bytes(data[:4]) if len(data) >= 4 else 0):
+            if size > wire.MAX_MESSAGE:
+                raise StoppedError("garbage")
+            with suppress(TimeoutError):
+                if not (chunk := self._channel.recv(1 << 16)):
+                    raise EOFError
+                data += chunk
+            self._watch()
+        try:
+            reply = _replies.decode(data[4:])
+        except (msgspec.MsgspecError, RecursionError, ValueError, OverflowError):
+            raise StoppedError("garbage") from None
+        if reply.token != token:
+            raise StoppedError("garbage")
+        return reply
+
+    def _watch(self) -> None:
+        now = time.monotonic()
+        if now - self._checked < _TICK:
+            return
+        self._checked = now
+        if excess := self.watchdog.excess():
+            raise StoppedError(excess)
+        used = self.watchdog.seconds_used()
+        if used > self._seconds + _GRACE and self._interrupted:
+            raise StoppedError("time")
+        if used > self._seconds and not self._interrupted:
+            self._interrupted = True
+            with suppress(ProcessLookupError):
+                os.killpg(self._pid, signal.SIGINT)
+        if now - self._started > 60 + _PATIENCE * self._seconds:
+            raise SandboxError("the machine is too busy to run this notebook")

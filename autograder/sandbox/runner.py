@@ -1,0 +1,110 @@
+"""The loop inside a confined fork: do what the judge asks, and answer in plain data."""
+
+import os
+import random
+import signal
+import socket
+import sys
+from typing import Any
+
+import numpy as np
+from msgspec import msgpack
+
+from autograder.sandbox import wire
+from autograder.sandbox.evidence import run_test
+from autograder.sandbox.outputs import as_text
+from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell
+from autograder.student.calls import Outcome, call_each, fresh
+from autograder.student.checking import names_used
+from autograder.student.values import from_data, plain, to_data
+
+
+class Runner:
+    def __init__(self, shell: Shell, channel: socket.socket, students_files: set[str]) -> None:
+        self._shell = shell
+        self._channel = channel
+        self._students_files = students_files
+        self._busy = False
+
+    def serve(self) -> None:
+        _seed_generators()
+        pid = os.getpid()
+        while True:
+            signal.signal(signal.SIGINT, self._interrupt)
+            request = wire.receive(self._channel, wire.Request)
+            reply = self.perform(request)
+            if os.getpid() != pid:  # the student's code forked, and its copy ran on to here
+                return
+            payload = msgpack.encode(reply)
+            if len(payload) > wire.MAX_MESSAGE:
+                payload = msgpack.encode(wire.Reply(request.token, failure=wire.Failure("TooLargeError", "")))
+            self._channel.sendall(wire.frame(payload))
+
+    def _interrupt(self, *_: object) -> None:
+        if self._busy:
+            raise KeyboardInterrupt
+
+    def perform(self, request: wire.Request) -> wire.Reply:
+        shell, step, reply = self._shell, request.step, wire.Reply(request.token)
+        shell.failure = None
+        OUTPUTS.clear()
+        if not isinstance(step, wire.RunCell):
+            sys.stdout, sys.stderr = STDOUT, STDERR
+        try:
+            self._busy = True
+            if isinstance(step, wire.RunCell):
+                Shell.run_labelled(shell, step.label, step.source)
+            elif isinstance(step, wire.RunTest):
+                run_test(shell, step, reply, self._students_files)
+            else:
+                self._call(step, reply)
+            self._busy = False
+        except BaseException as error:
+            self._busy = False
+            Shell.record(shell, error)
+        reply.outputs, reply.failure = OUTPUTS.items, shell.failure
+        return reply
+
+    def _call(self, call: wire.Call, reply: wire.Reply) -> None:
+        namespace = self._shell.user_ns
+        if call.name not in namespace:
+            raise NameError(call.name)
+        answer = namespace[call.name]
+        theirs = {name: namespace[name] for name in call.stand_ins if name in namespace}
+        namespace.update({name: self._stand_in(name, function, reply.token) for name, function in theirs.items()})
+        try:
+            with self._shell.builtin_trap:
+                if call.cases is None:
+                    outcomes = call_each(lambda: answer, [()])
+                else:
+                    outcomes = call_each(answer, from_data(call.cases))
+        finally:
+            namespace.update(theirs)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+        OUTPUTS.clear()
+        reply.results = [_result(outcome) for outcome in outcomes]
+        reply.uses = sorted(names_used(answer, namespace))
+
+    def _stand_in(self, name: str, theirs: Any, token: str) -> Any:
+        def ask_the_judge(*arguments: Any, **keywords: Any) -> Any:
+            if keywords:
+                from inspect import signature
+
+                arguments = signature(theirs).bind(*arguments, **keywords).args
+            wire.send(self._channel, wire.Reply(token, question=(name, to_data(plain(arguments)))))
+            return fresh(from_data(wire.receive(self._channel)))
+
+        return ask_the_judge
+
+
+def _result(outcome: Outcome) -> wire.CallResult:
+    texts = as_text(outcome.message), as_text(outcome.line)
+    return wire.CallResult(to_data(outcome.value), outcome.error, *texts, outcome.printed, outcome.changed_input)
+
+
+def _seed_generators() -> None:
+    """So that a regrade repeats, even where a generator is made without a seed."""
+    random.seed(0)
+    np.random.seed(0)
+    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]

@@ -1,0 +1,43 @@
+"""The folder that a fork works in."""
+
+import os
+import shutil
+import stat
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+
+def fill(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        if "/" in name:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def empty(folder: Path) -> None:
+    for entry in list(os.scandir(folder)):
+        try:
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+        except (OSError, RecursionError):  # a folder with no permissions, or nested deeper than Python can follow
+            subprocess.run(["chmod", "-R", "u+rwx", entry.path], capture_output=True)
+            subprocess.run(["rm", "-rf", entry.path], check=True)
+
+
+def entries(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """Everything below the folder. Links are not followed."""
+    pending = [str(folder)]
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as listing:
+            for entry in listing:
+                with suppress(OSError):
+                    yield entry.path, entry.stat(follow_symlinks=False)
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+
+
+def snapshot(folder: Path) -> dict[str, bytes]:
+    """The regular files that a finished fork left."""
+    readable = (path for path, info in entries(folder) if stat.S_ISREG(info.st_mode) and os.access(path, os.R_OK))
+    return {os.path.relpath(path, folder): Path(path).read_bytes() for path in readable}

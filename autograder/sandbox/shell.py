@@ -1,0 +1,123 @@
+"""A real IPython shell with no kernel round it: magics, `await`, plots and widgets work, and outputs are kept."""
+
+import errno
+import os
+import subprocess
+import sys
+import traceback
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from autograder.sandbox.outputs import Capture, Outputs, as_text
+from autograder.sandbox.wire import Error, Failure
+
+OUTPUTS = Outputs()
+STDOUT, STDERR = Capture(OUTPUTS, "stdout"), Capture(OUTPUTS, "stderr")
+_MOST_FRAMES = 30
+
+
+class _Results(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        OUTPUTS.display(format_dict, is_result=True)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _Displays(DisplayPublisher):
+    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
+        OUTPUTS.display(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        OUTPUTS.clear()
+
+
+class _Compiler(CachingCompiler):
+    label = "<cell>"
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return self.label
+
+
+class Shell(InteractiveShell):
+    failure: Failure | None = None
+
+    def run_labelled(self, label: str, source: str) -> None:
+        _Compiler.label = label
+        result = self.run_cell(source, store_history=True)
+        if error := result.error_before_exec or result.error_in_exec:
+            self.record(error, once=True)
+
+    def record(self, error: BaseException, once: bool = False) -> None:
+        """Keep an error as a plain traceback: IPython's own takes longer to format than a notebook takes to run."""
+        if once and self.failure:
+            return
+        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        frames = [(name, line) for name, line in frames if name.startswith("<") and line]
+        if isinstance(error, SyntaxError) and error.filename and error.lineno:
+            frames.append((error.filename, error.lineno))
+        if len(frames) > _MOST_FRAMES:
+            frames = frames[:1] + frames[-_MOST_FRAMES:]
+        ending = [as_text(line)[:2000].rstrip() for line in traceback.format_exception_only(error)[-10:]]
+        message = ending[-1].partition(": ")[2].strip()
+        self.failure = Failure(type(error).__name__, message, frames)
+        if isinstance(error, MemoryError):
+            self.failure.exhausted = "memory"
+        elif isinstance(error, OSError) and error.errno == errno.EFBIG:
+            self.failure.exhausted = "disk"
+        stack = traceback.StackSummary.from_list([traceback.FrameSummary(*frame, "cell") for frame in frames])
+        lines = [as_text(line).rstrip().replace(", in cell", "") for line in stack.format()]
+        OUTPUTS.items.append(Error(self.failure.type, message, lines + ending))
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        if error := exc_tuple[1] if exc_tuple else sys.exception():
+            self.record(error)
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    def _format_exception_for_storage(self, exception: BaseException, *_: Any, **__: Any) -> dict[str, Any]:
+        return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        return super().enable_matplotlib("inline")  # there is no screen, whichever one is asked for
+
+    def system(self, cmd: str) -> None:
+        """`!command`, without the terminal that IPython would open for it."""
+        command = self.var_expand(cmd, depth=1)
+        with subprocess.Popen(
+            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+        ) as process:
+            while process.stdout and (text := process.stdout.read(8192)):
+                sys.stdout.write(text)
+        self.user_ns["_exit_code"] = process.returncode
+
+    def init_virtualenv(self) -> None:
+        pass
+
+
+def create_shell(home: str) -> Shell:
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+    config = Config({"HistoryManager": {"enabled": False}})  # its database would need a thread and a file
+    shell: Shell = Shell.instance(
+        config=config,
+        ipython_dir=home,
+        displayhook_class=_Results,
+        display_pub_class=_Displays,
+        compiler_class=_Compiler,
+    )
+    return shell
