@@ -14,6 +14,7 @@ from autograder.judge.exercise import Part
 
 _BLANK_SHARE = 0.1  # of the wrong answers
 _SLIP_SHARE = 0.35  # of the wrong answers to a function that has an unlisted slip
+_SCRATCH: dict[str, Any] = {"cell_type": "code", "id": "own", "metadata": {}, "execution_count": None, "outputs": []}
 
 
 class Planted(NamedTuple):
@@ -77,8 +78,7 @@ class Simulation:
             answers = {slot.grade_id: slot for slot in template.slots if slot.role == "answer"}
             for number, (student, planted) in enumerate(plan.items(), 1):
                 cells = [self._fill_in(cell, answers, student, planted) for cell in notebook["cells"]]
-                scratch = {"cell_type": "code", "id": "scratch", "metadata": {}, "execution_count": None, "outputs": []}
-                cells.append(scratch | {"source": f"simulated_student = {number}"})  # no two run the same code
+                cells.append(_SCRATCH | {"source": f"simulated_student = {number}"})  # no two run the same code
                 folder = self._course.path("submitted", assignment, student)
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / release.name).write_text(json.dumps(notebook | {"cells": cells}), encoding="utf-8")

@@ -1,0 +1,49 @@
+"""The class report: one self-contained page for the instructor, or one without names for the class."""
+
+import os
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+from autograder.grading.files import write_whole
+from autograder.grading.lateness import local
+from autograder.reports.analysis import FEWEST_TO_CORRELATE, Analysis
+from autograder.reports.anonymity import Anonymiser
+from autograder.reports.answers import ClassWork
+from autograder.reports.attention import needs_a_person
+from autograder.reports.markup import environment
+
+
+def write_report(work: ClassWork, anonymous: bool = False) -> Path:
+    course = work.course
+    path = course.root / "reports" / f"{work.assignment}{'.anonymous' if anonymous else ''}.html"
+
+    @cache
+    def feedback_link(student: str, notebook: str = "*") -> str | None:
+        folder = course.path("feedback", work.assignment, student)
+        page = min(folder.glob("*.html"), default=None) if notebook == "*" else folder / f"{notebook}.html"
+        return quote(os.fsencode(os.path.relpath(page, path.parent))) if page and page.exists() else None
+
+    instructors_code = "\n".join(slot.model for slot in work.blueprint.slots if slot.kind == "code")
+    page = (
+        environment()
+        .get_template("report.html")
+        .render(
+            course_id=course.id,
+            assignment=work.assignment,
+            written=f"{local(course.settings, datetime.now(UTC)):%d %b %Y, %H:%M %Z}",
+            analysis=Analysis(work),
+            fewest_to_correlate=FEWEST_TO_CORRELATE,
+            without_findings=sum(record.result is None for record in work.graded),
+            anonymiser=Anonymiser(work.students.values(), instructors_code) if anonymous else None,
+            students={} if anonymous else work.students,
+            attention={} if anonymous else needs_a_person(work),
+            feedback_link=feedback_link,
+        )
+    )
+    path.parent.mkdir(exist_ok=True)
+    with course.lock("report"):
+        # It holds grades, and on a Hub students have accounts on the same machine.
+        write_whole(path, page.encode(errors="replace"), 0o660 if course.directory.groupshared else 0o600)
+    return path
