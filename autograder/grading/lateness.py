@@ -1,6 +1,5 @@
 """Due dates and late penalties. They are worked out from the gradebook alone, so moving a date runs no code."""
 
-import math
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from autograder.grading import database as db
 from autograder.grading.course import Course
+from autograder.grading.errors import did_you_mean
 from autograder.grading.records import Record, read_records
 from autograder.grading.settings import Settings
 
@@ -24,7 +24,8 @@ def settled_records(
     stage.init_plugin()
     changes = []
     for record in records.values():
-        record.due = course.settings.extensions.get(assignment, {}).get(record.student, record.due)
+        if extension := course.settings.extensions.get(assignment, {}).get(record.student):
+            record.due = max(extension, record.due or extension)  # the class's date may have moved past it
         record.seconds_late = seconds_late(course.settings, record.due, record.timestamp)
         for notebook, stored in record.penalties.items():
             penalty = None
@@ -51,17 +52,27 @@ def current_records(course: Course, assignment: str) -> dict[str, Record]:
 
 def seconds_late(settings: Settings, due: datetime | None, submitted: datetime | None) -> float:
     """Work inside the grace period is on time. Work after it is late from the due date itself."""
-    if due is None or submitted is None or submitted <= due + timedelta(minutes=settings.grace_minutes):
+    if due is None or submitted is None:
         return 0.0
-    return (submitted - due).total_seconds()
+    late = (submitted.replace(microsecond=0) - due).total_seconds()  # 23:59:59.5 is still that day
+    return late if late > settings.grace_minutes * 60 else 0.0
 
 
 def penalty_percent(settings: Settings, record: Record) -> float:
     """Each day begun counts. A day ends at the due time on the course's clock, even when the clocks change."""
     assert record.due and record.timestamp
-    due, submitted = (local(settings, each).replace(tzinfo=None) for each in (record.due, record.timestamp))
-    days = max(math.ceil((submitted - due) / timedelta(days=1)), 1)
+    due, submitted = local(settings, record.due), record.timestamp.replace(microsecond=0, tzinfo=UTC)
+    days = max((submitted - due).days, 1)
+    # A time that the clocks skip or repeat has two readings, and the student gets the later one.
+    while all(submitted > (due + timedelta(days=days)).replace(fold=fold).astimezone(UTC) for fold in (0, 1)):
+        days += 1
     return min(days * settings.penalty_per_day, settings.penalty_cap)
+
+
+def unknown_extensions(settings: Settings, assignment: str, students: Collection[str]) -> list[str]:
+    """A warning for each extension that helps nobody, because its id is misspelt."""
+    unknown = (student for student in settings.extensions.get(assignment, {}) if student not in students)
+    return [f"{student!r} has an extension but is unknown.{did_you_mean(student, students)}" for student in unknown]
 
 
 def local(settings: Settings, moment: datetime) -> datetime:

@@ -1,0 +1,1 @@
+"""Canvas and Moodle: rosters and submissions in, grades out."""

@@ -1,0 +1,84 @@
+"""Add a sheet's students to the gradebook. Nobody is ever removed."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import Connection, bindparam, update
+
+from autograder.grading import database as db
+from autograder.grading.course import Course
+from autograder.integrations.lms.identity import Matches, Student, grouped, match, read_students
+from autograder.integrations.lms.sheets import Person, Sheet, read_sheet
+from autograder.integrations.lms.table import letters
+
+_PARTICIPANTS = "moodle/participants"
+
+Participants = dict[str, tuple[str, list[str]]]  # by Moodle's number: the student, and what a zip may call them
+
+
+@dataclass
+class Enrolment:
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)  # each row with the reason
+    warnings: list[str] = field(default_factory=list)
+
+
+def load_roster(course: Course, path: Path) -> Enrolment:
+    sheet, outcome = read_sheet(path), Enrolment()
+    with db.Database(course) as database, database.transaction() as connection:
+        before = read_students(connection)
+        matches = match(sheet, before, enrol=True)
+        after = {key: _merged(sheet, person, before.get(key, Student(key))) for person, key in matches.found}
+        for key, student in after.items():
+            kind = outcome.unchanged if student == before.get(key) else outcome.updated
+            (kind if key in before else outcome.added).append(key)
+        if outcome.added:
+            connection.execute(db.STUDENT.insert(), [after[key]._asdict() for key in outcome.added])
+        if outcome.updated:
+            statement = update(db.STUDENT).where(db.STUDENT.c.id == bindparam("key"))
+            connection.execute(statement, [after[key]._asdict() | {"key": key} for key in outcome.updated])
+        if sheet.system == "Moodle":
+            db.remember(connection, _PARTICIPANTS, known_participants(connection) | participants_of(matches))
+    outcome.refused = [f"{person}: {reason}" for person, reason in matches.unmatched]
+    outcome.warnings = _warnings(sheet, matches, before, after)
+    return outcome
+
+
+def known_participants(connection: Connection) -> Participants:
+    """From every worksheet read so far. A Moodle site never uses a number in two assignments."""
+    return db.recall(connection, _PARTICIPANTS) or {}
+
+
+def participants_of(matches: Matches) -> Participants:
+    return {
+        person.participant: (student, [person.last_name + person.first_name, person.row[0].rstrip("0123456789")])
+        for person, student in matches.found
+        if person.participant
+    }
+
+
+def _merged(sheet: Sheet, person: Person, old: Student) -> Student:
+    """A blank cell erases nothing, and an undivided name does not replace the same name in two parts."""
+    first, last = " ".join(person.first_name.split()), " ".join(person.last_name.split())
+    if not person.name or (not first and letters(last) == letters(f"{old.first_name or ''}{old.last_name or ''}")):
+        first, last = old.first_name or "", old.last_name or ""
+    ids = (person.canvas_id, old.lms_user_id) if sheet.system == "plain" else (old.lms_user_id, person.canvas_id)
+    email = person.email or (person.login if "@" in person.login else old.email)
+    return Student(old.id, first or None, last or None, email, ids[0] or ids[1] or None)
+
+
+def _warnings(sheet: Sheet, matches: Matches, before: dict[str, Student], after: dict[str, Student]) -> list[str]:
+    warnings = []
+    if sheet.table.encoding == "windows-1252":
+        warnings.append(f"{sheet.table.path} was read as Windows-1252. If names look wrong, save it as CSV UTF-8.")
+    for person, key in matches.found:
+        address = after[key].email or ""
+        if key in before and not before[key].email and person.login != key and address.startswith(f"{key}@"):
+            warnings.append(f"{address} is now the address of the student {key!r}, who had none.")
+    for twins in grouped((key.lower(), key) for key in before | after).values():
+        if len(twins) > 1 and not twins <= before.keys():
+            names = " and ".join(map(repr, sorted(twins)))
+            warnings.append(f"{names} are separate students here, but JupyterHub and a Mac's disk ignore case.")
+    return warnings

@@ -1,0 +1,174 @@
+"""Who is on a Canvas gradebook, a Moodle grading worksheet or a plain roster, and where its grades go."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from autograder.grading.errors import CourseError
+from autograder.integrations.lms.table import Row, Table, letters, read_table
+
+System = Literal["Canvas", "Moodle", "plain"]
+
+NUMBER = re.compile(r"-?\d[\d.,' \u00a0\u202f]*")
+_PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
+_MOODLE_TIME = re.compile(r"-|.*\d{4}.*")
+_USERNAME = ("username", "Anmeldename", "nom d'utilisateur", "nombre de usuario")
+_LOGIN = (*_USERNAME, "login", "login id", "netid", "id", "student id", "user id")
+_EMAIL = ("email", "email address", "mail")
+
+
+@dataclass
+class Person:
+    row: Row
+    first_name: str = ""
+    last_name: str = ""  # or the whole name, where the sheet does not say how it divides
+    login: str = ""
+    email: str = ""
+    canvas_id: str = ""
+    participant: str = ""  # Moodle's number for this person in this one assignment
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    def __str__(self) -> str:
+        return f"line {self.row.line}, {self.name or self.login or self.email or 'no name'}"
+
+
+@dataclass
+class Sheet:
+    table: Table
+    system: System
+    people: list[Person]
+
+
+@dataclass
+class GradeColumn:
+    index: int
+    possible: str  # as the sheet writes it
+
+
+def read_sheet(path: Path) -> Sheet:
+    table = read_table(path, lambda table: _system(table) is not None)
+    system = table and _system(table)
+    if not (table and system):
+        raise CourseError(
+            f"{path} is not a Canvas gradebook, a Moodle grading worksheet, "
+            "or a CSV file with a header that has a column called id, username or email."
+        )
+    people = list({"Canvas": _canvas_people, "Moodle": _moodle_people, "plain": _plain_people}[system](table))
+    if not people:
+        raise CourseError(f"{path} has a header but no students.")
+    return Sheet(table, system, people)
+
+
+def _system(table: Table) -> System | None:
+    titles = set(map(letters, table.header.cells))
+    if "id" in titles and (titles & {"sisloginid", "sisuserid"} or titles >= {"student", "section"}):
+        return "Canvas"
+    if titles >= {"identifier", "grade"} or _translated_maximum(table):
+        return "Moodle"
+    return "plain" if titles & set(map(letters, _LOGIN + _EMAIL)) else None
+
+
+def _split(name: str) -> tuple[str, str]:
+    """First and last name from "Doe, Jan". Without the comma there is no telling which is which."""
+    last, _, first = name.partition(",")
+    return first.strip(), last.strip()
+
+
+def _plain_people(table: Table) -> Iterator[Person]:
+    login, email, canvas_id = table.column(*_LOGIN), table.column(*_EMAIL), table.column("lms user id", "canvas id")
+    first, last = table.column("first name", "given name"), table.column("last name", "surname", "family name")
+    whole = table.column("name", "full name", "student", "student name")
+    for row in table.body:
+        names = (row[first], row[last]) if row[first] or row[last] else _split(row[whole])
+        yield Person(row, *names, row[login], row[email], row[canvas_id])
+
+
+def _canvas_people(table: Table) -> Iterator[Person]:
+    key, login, number = table.column("ID"), table.column("SIS Login ID"), table.column("SIS User ID")
+    whole, first, last = table.column("Student"), table.column("FirstName"), table.column("LastName")
+    for row in table.body:
+        names = (row[first], row[last]) if whole is None else _split(row[whole])
+        about_columns = not (row[key] or row[login]) and letters("".join(names)) in ("", "pointspossible")
+        test_student = re.fullmatch(r"[0-9a-f]{40}", row[login]) or (names == ("Test", "Student") and not row[number])
+        if not (about_columns or test_student):
+            email = row[login] if "@" in row[login] else ""
+            yield Person(row, *names, row[login] or row[number], email, row[key])
+
+
+def _moodle_people(table: Table) -> Iterator[Person]:
+    body, key = table.body, table.column("Identifier") or 0
+    login, email, whole = table.column(*_USERNAME), table.column(*_EMAIL), table.column("Full name")
+    if table.column("Identifier") is None:
+        whole = 1
+        addresses = (i for i in range(2, _translated_maximum(table) or 0) if any("@" in row[i] for row in body))
+        email = next(addresses, None)
+    if login is None and email is None and (login := table.column("ID number")) is None:
+        raise CourseError(
+            f"{table.path} has no usernames or email addresses, and names alone identify nobody. "
+            "If the submissions are anonymous, reveal the identities in Moodle and download it again."
+        )
+    for row in body:
+        participant = _PARTICIPANT.fullmatch(row[key])
+        yield Person(
+            row, *_split(row[whole]), row[login], row[email], participant=participant[2] if participant else ""
+        )
+
+
+def _translated_maximum(table: Table) -> int | None:
+    """Moodle translates its headers but keeps their order: grade, maximum, one or two columns of words, a time."""
+    body = table.body
+    if not body or any(map(str.isdigit, table.header[0])) or not all(_PARTICIPANT.fullmatch(row[0]) for row in body):
+        return None
+    for index in reversed(range(3, len(table.header.cells) - 2)):
+        if all(
+            NUMBER.fullmatch(row[index])
+            and row[index] == body[0][index]
+            and (not row[index - 1] or NUMBER.fullmatch(row[index - 1]))
+            and row[index + 1][:1].isalpha()
+            and any(_MOODLE_TIME.fullmatch(row[index + step]) for step in (2, 3))
+            for row in body
+        ):
+            return index
+    return None
+
+
+def grade_column(sheet: Sheet, assignment: str, title: str | None) -> GradeColumn:
+    """`title` picks the Canvas column when it is not named after the assignment."""
+    if sheet.system == "plain":
+        raise CourseError(
+            f"{sheet.table.path} is not a Canvas gradebook or a Moodle grading worksheet that is graded in points. "
+            "Leave out --sheet for a plain CSV."
+        )
+    return _canvas_column(sheet.table, title or assignment) if sheet.system == "Canvas" else _moodle_column(sheet)
+
+
+def _canvas_column(table: Table, wanted: str) -> GradeColumn:
+    titles = {index: table.header[index] for index in range(len(table.header.cells))}
+    assignments = {index: found for index, title in titles.items() if (found := re.fullmatch(r"(.*)\((\d+)\)", title))}
+    matches = [index for index, found in assignments.items() if letters(wanted) in map(letters, found.group(0, 1, 2))]
+    if len(matches) != 1:
+        choices = ", ".join(repr(titles[index]) for index in matches or assignments)
+        raise CourseError(
+            f"{table.path} has {len(matches) or 'no'} columns for {wanted!r}. "
+            + (f"Choose with --column from {choices}." if choices else "Create the assignment in Canvas first.")
+        )
+    for row in table.body:
+        if any(letters(cell) == "pointspossible" for cell in row.cells):
+            return GradeColumn(matches[0], row[matches[0]])
+    raise CourseError(f"{table.path} has no Points Possible row. Export the gradebook from Canvas again.")
+
+
+def _moodle_column(sheet: Sheet) -> GradeColumn:
+    table = sheet.table
+    grade, maximum = table.column("Grade"), table.column("Maximum grade")
+    if table.column("Identifier") is None and (maximum := _translated_maximum(table)):
+        grade = maximum - 1
+    maxima = {person.row[maximum] for person in sheet.people} - {""}
+    if grade is None or len(maxima) != 1:
+        raise CourseError(f"{table.path} does not give one maximum grade. Set the grade type to Point in Moodle.")
+    return GradeColumn(grade, maxima.pop())
