@@ -39,7 +39,10 @@ def definitions(source: str, leaving_out: Collection[str] = ()) -> str:
     for node in statements(source) or []:
         if isinstance(node, _DEFINITIONS) and getattr(node, "name", ast.unparse(node)) not in leaving_out:
             first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) - 1
-            kept[first : node.end_lineno] = lines[first : node.end_lineno]
+            if isinstance(node, ast.Import | ast.ImportFrom):  # other statements may share its line
+                kept[first] += f"{ast.unparse(node)};"
+            else:
+                kept[first : node.end_lineno] = lines[first : node.end_lineno]
     return "\n".join(kept)
 
 

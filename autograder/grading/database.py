@@ -52,27 +52,32 @@ class Database:
         with self.transaction() as connection:
             tables = set(inspect(connection).get_table_names())
         if not tables >= {*api.Base.metadata.tables, *_ours.tables}:
-            with course.lock("gradebook"):
+            with course.lock("gradebook"), _plain_errors():
                 put_scripts_on_path()
                 api.Gradebook(course.db_url, course.id or "default_course").close()
                 _ours.create_all(self._engine)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                yield connection
-        except OperationalError as error:
-            advice = "Nothing is lost: fix the cause and run the command again"
-            if "no such" in str(error.orig):
-                advice = "Back it up and run `nbgrader db upgrade`"
-            raise CourseError(f"The gradebook cannot be used: {error.orig}. {advice}.") from error
+        with _plain_errors(), self._engine.begin() as connection:
+            yield connection
 
     def __enter__(self) -> "Database":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._engine.dispose()
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        advice = "Nothing is lost: fix the cause and run the command again"
+        if "no such" in str(error.orig):
+            advice = "Back it up and run `nbgrader db upgrade`"
+        raise CourseError(f"The gradebook cannot be used: {error.orig}. {advice}.") from error
 
 
 def recall(connection: Connection, name: str) -> Any:

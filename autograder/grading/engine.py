@@ -65,8 +65,7 @@ class LocalEngine:
         for sitting in sit_all(job, self.sandbox, notebooks, job.blueprint.files, explain=False):
             failures = [s.reply.failure for s in sitting.steps.values() if s.reply and s.reply.failure]
             for cell, item in sitting.items.items():
-                slot = sitting.slot(cell)
-                if slot and slot.role == "test" and item.status != "correct":
+                if sitting.is_test(cell) and item.status != "correct":
                     reply = sitting.steps[cell].reply
                     cause = f"{reply.failure.type}: {reply.failure.message}" if reply and reply.failure else item.status
                     where = f"{sitting.template.name}.ipynb, cell {item.cell}"

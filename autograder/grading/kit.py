@@ -13,15 +13,17 @@ from autograder.student.datasets import KIT_DATA
 _STUDENT = Path(__file__).parents[1] / "student"
 
 
+def kit_files(course: Course, blueprint: Blueprint) -> dict[str, bytes]:
+    """There is no `autograder/__init__.py` among them, so that an installed package takes precedence for staff."""
+    modules = _modules(blueprint)
+    return modules and modules | _data(course, blueprint, ["cases.json", *_datasets(blueprint)])
+
+
 def ship_kit(course: Course, blueprint: Blueprint) -> None:
-    """There is no `autograder/__init__.py` in it, so that an installed package takes precedence for staff."""
-    if modules := _modules(blueprint):
-        files = modules | _data(course, blueprint, ["cases.json", *_datasets(blueprint)])
+    if files := kit_files(course, blueprint):
         inside = {name.removeprefix(f"{KIT_FOLDER}/"): content for name, content in files.items()}
-        mode = 0o664 if course.directory.groupshared else 0o644
-        replace_folder(
-            course.path("release", blueprint.assignment) / KIT_FOLDER, inside, mode, course.directory.groupshared
-        )
+        folder, shared = course.path("release", blueprint.assignment) / KIT_FOLDER, course.directory.groupshared
+        replace_folder(folder, inside, 0o664 if shared else 0o644, shared)
 
 
 def datasets_for_grading(course: Course, blueprint: Blueprint) -> dict[str, bytes]:

@@ -42,6 +42,9 @@ class Sitting:
     def slot(self, cell: Cell) -> Slot | None:
         return None if cell.slot is None else self.template.slots[cell.slot]
 
+    def is_test(self, cell: Cell) -> bool:
+        return cell.slot is not None and self.template.slots[cell.slot].role == "test"
+
     def result(self) -> NotebookResult:
         items = [self.items[cell] for cell in sorted(self.items, key=lambda cell: cell.slot or 0)]
         blank = [slot.grade_id for cell in self.cells if cell.blank and (slot := self.slot(cell))]

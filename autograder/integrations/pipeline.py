@@ -20,10 +20,14 @@ def notices(summary: Summary) -> Iterator[tuple[str, str]]:
     for student, repairs in sorted(summary.repaired.items()):
         yield "info", f"Repaired {student}: {' '.join(repairs)}"
     for student, (before, after) in sorted(summary.moved.items()):
-        yield "info", f"Score moved for {student}: {number(before)} → {number(after)}"
+        yield "info", score_moved(student, before, after)
     for warning in summary.warnings:
         yield "warning", warning
     for student, reason in sorted(summary.not_graded.items()):
         yield "error", f"Not graded, {student}: {reason}"
     counts = f"{len(summary.graded)} graded, {len(summary.unchanged)} unchanged, {len(summary.not_graded)} not graded"
     yield "info", f"{summary.assignment}: {counts}."
+
+
+def score_moved(student: str, before: float, after: float) -> str:
+    return f"Score moved for {student}: {number(before)} → {number(after)}"

@@ -25,6 +25,7 @@ from autograder.grading.course import Course
 from autograder.grading.errors import CourseError
 from autograder.grading.kit import ship_kit
 from autograder.grading.lateness import copy_due_date, current_records
+from autograder.grading.records import stored_totals
 from autograder.grading.settings import load_settings
 from autograder.grading.structure import synchronise
 from autograder.integrations import pipeline
@@ -40,6 +41,7 @@ def configure(c: Config) -> None:
     if not isinstance(stages := c.GenerateAssignment.get("preprocessors"), list):
         stages = GenerateAssignment.preprocessors.default()
     c.GenerateAssignment.preprocessors = [ClearAnswers if stage is ClearSolutions else stage for stage in stages]
+    c.ExchangeFactory.setdefault("collect", "autograder.integrations.exchange.GuardedCollect")  # ngshare keeps its own
     db.put_scripts_on_path()
     beside = Path(inspect.stack(0)[1].filename).parent
     with suppress(CourseError):  # the exporters report it
@@ -136,7 +138,11 @@ class Releasing(_TakeOver):
         if not self.converter.no_database:
             with db.Database(self.course) as database, database.transaction() as connection:
                 for blueprint in blueprints:  # first, or nbgrader refuses to add or remove a cell once work is in
+                    before = stored_totals(connection, blueprint.assignment, None)
                     synchronise(connection, self.course.id, blueprint)
+                    for student, after in stored_totals(connection, blueprint.assignment, None).items():
+                        if after != before.get(student, after):
+                            self.converter.log.info("%s", pipeline.score_moved(student, before[student], after))
                     copy_due_date(self.course.settings, connection, blueprint.assignment)
         self.stock_loop()
         for blueprint in blueprints:

@@ -36,6 +36,9 @@ def _audit_cases(part: Part) -> Iterator[str]:
     found = {label: list(cases) for label, cases in groupby(part.hidden, key=lambda case: case.group)}
     if len(found) != len(part.groups) or any(group.weight <= 0 for group in part.groups):
         yield "each group needs its own label, a positive weight and at least one case"
+    public = [case.arguments for case in part.public]
     for label, cases in found.items():
+        if all(any(equal(case.arguments, shown) for shown in public) for case in cases):
+            yield f"every case in {label!r} is also a public one, so the release gives the group away"
         if all(equal(cases[0].expected, case.expected, spec.tolerance) for case in cases):
             yield f"every case in {label!r} has the same answer, so a guess would pass the group"

@@ -3,6 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -101,6 +102,14 @@ class Part:
             rng = np.random.default_rng(zlib.crc32(f"{stream}/{self.spec.name}/{group.label}".encode()))
             drawn += [(group.label, arguments) for arguments in group.generate(rng)]
         return drawn
+
+    def on_other_streams(self, count: int) -> "Part":
+        """The same part, judged on its public cases and on this many fresh draws of the hidden ones."""
+        other = copy(self)
+        drawn = [each for number in range(count) for each in self.draw(f"other-{number}")]
+        if drawn:
+            other.hidden = self.public + [self._case(arguments, label) for label, arguments in drawn]
+        return other
 
     def public_spec(self) -> Spec:
         """What ships to students. Of a value or a choice, that is only its form."""

@@ -38,7 +38,20 @@ def find_pattern(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome])
         if any(outcome.printed for outcome in outcomes):
             return Pattern("prints", "It prints its result and returns nothing.", "Replace `print` with `return`.")
         return Pattern("no-return", "It returns nothing.", "End the function with `return` and the result.")
-    return _in_values(spec, cases, outcomes) or _at_boundary(spec, cases, outcomes) or _changed_input(outcomes)
+    found = (finder(spec, cases, outcomes) for finder in (_swapped, _in_values, _at_boundary))
+    return next(filter(None, found), None) or _changed_input(outcomes)
+
+
+def _swapped(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Pattern | None:
+    count = len(spec.returns)
+    if not all(isinstance(got.value, list | np.ndarray) and len(got.value) == count for got in outcomes):
+        return None
+    for i, j in combinations(range(count), 2):
+        order = [j if k == i else i if k == j else k for k in range(count)]
+        if all(map(spec.passes, cases, (Outcome([got.value[k] for k in order]) for got in outcomes))):
+            explanation = f"The values are right, but `{spec.returns[i]}` and `{spec.returns[j]}` have changed places."
+            return Pattern("swapped", explanation, f"Return them in this order: {', '.join(spec.returns)}.")
+    return None
 
 
 def _in_values(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Pattern | None:
@@ -50,15 +63,10 @@ def _in_values(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -
         return Pattern("constant", "It returns the same thing whatever the input.", "Compute it from the arguments.")
     if len(spec.returns) < 2:
         return _in_numbers(spec, pairs, "Your result")
-    for i, j in combinations(range(len(spec.returns)), 2):
-        order = [j if k == i else i if k == j else k for k in range(len(spec.returns))]
-        if all(equal([got[k] for k in order], want, spec.tolerance) for got, want in pairs):
-            explanation = f"The values are right, but {spec.returns[i]} and {spec.returns[j]} have changed places."
-            return Pattern("swapped", explanation, f"Return them in this order: {', '.join(spec.returns)}.")
     for k, label in enumerate(spec.returns):
         column = [(got[k], want[k]) for got, want in pairs]
         if not all(equal(got, want, spec.tolerance) for got, want in column):
-            return _in_numbers(spec, column, f"Your {label}")
+            return _in_numbers(spec, column, f"Your `{label}`")
     return None
 
 

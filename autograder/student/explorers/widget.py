@@ -23,7 +23,7 @@ def build(explorer: Explorer, namespace: dict[str, Any]) -> Any:
 
     def redraw(_change: object = None) -> None:
         frame = canvas.frame(**{name: control.value for name, control in controls.items()})
-        picture.value, picture.tooltip = frame.png, frame.caption
+        picture.value = frame.png
         notes = "".join(f"<br><i>{inline(note)}</i>" for note in frame.notes)
         words.value = _paragraph(inline(frame.caption) + notes, 'aria-live="polite"')
 

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test lint bench release
+
+demo: .venv/installed
+	$(BIN)/autograder demo demo
+
+test: .venv/dev
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check --exclude '*.ipynb' --exclude '*.md' .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/dev
+	$(BIN)/pip install --quiet otter-grader
+	$(BIN)/python -m benchmarks $(ONLY)
+
+release: .venv/installed
+	$(BIN)/nbgrader generate_assignment '*' --force --no-db --quiet
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

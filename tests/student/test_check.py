@@ -1,0 +1,122 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from autograder import Exercise
+from autograder.judge.scoring import judge, outcomes_of
+from autograder.student.checking import examine
+from autograder.student.compare import equal
+from autograder.student.explorers import built_in
+from autograder.student.explorers.widget import build
+from autograder.student.spec import dump_specs, load_specs
+from autograder.student.values import from_data, plain, to_data
+from tests.course.material import PARTS, SOURCE, every, exercises, model
+
+exercise = Exercise("sums", "Running sums")
+
+
+@exercise.reference(returns=["sums", "peak"], hints=["First hint.", "Second <hint>."])
+def running(x, scale):
+    return np.cumsum(x) * scale, float(max(x))
+
+
+running.examples(([1.0, 2, 4, 3], 2.0), ([5.0, -1, 2], 3.0), ([2.0, 7, 1], 0.5), ([3.0, 1, 1], 0.0))
+
+
+def shipped(part):
+    return load_specs(dump_specs([part.public_spec()]))[part.spec.name]
+
+
+def card(function):
+    return examine(shipped(running), {"running": function})
+
+
+def in_place(x, scale):
+    x[:] = np.cumsum(x) * scale
+    return x, x.max()
+
+
+@pytest.mark.parametrize(
+    ("function", "pattern", "words"),
+    [
+        (lambda x, s: (np.cumsum(x) * s * math.log(2), max(x)), "factor", "ln 2"),
+        (lambda x, s: (np.cumsum(x) * s, max(x) / 2), "factor", "`peak` is ½ times"),
+        (lambda x, s: (np.cumsum(x) * s * 3, max(x)), "factor", "3 times"),
+        (lambda x, s: (-np.cumsum(x) * s, max(x)), "sign", "wrong sign"),
+        (lambda x, s: (np.cumsum(x) * s, max(x) + 1), "off-by-one", "one more"),
+        (lambda x, s: ((np.cumsum(x) - x) * s, max(x)), "shifted", "one place"),
+        (lambda x, s: (np.cumsum(x)[::-1] * s, max(x)), "reversed", "reverse order"),
+        (lambda x, s: (max(x), np.cumsum(x) * s), "swapped", "changed places"),
+        (lambda x, s: print(np.cumsum(x) * s, max(x)), "prints", "`return`"),
+        (lambda x, s: None, "no-return", "returns nothing"),
+        (in_place, "changed-input", "changes an array"),
+        (lambda x, s: (np.cumsum(x) * s, max(x) * (s / s)), "boundary", "`scale` is 0"),
+        (lambda x, s: (np.sin(x), 0), None, "first differs at index [0]"),
+        (lambda x, s: ("text", 0), None, "but is text"),
+        (lambda x, s: ([1.0], 0), None, "but is a sequence of 1 value"),
+    ],
+)
+def test_mistakes_that_nobody_listed(function, pattern, words):
+    result = card(function)
+    assert (result.state, result.finding.pattern) == ("not yet right", pattern)
+    assert words in repr(result) and "running(x=[" in repr(result) and "Try this:" in repr(result)
+
+
+def test_a_crash_is_reported_before_a_wrong_value():
+    assert "raises ZeroDivisionError" in card(lambda x, s: (x, 1 / s)).finding.summary
+
+
+def test_the_three_states_and_the_hints():
+    def unwritten(x, scale):
+        raise NotImplementedError
+
+    assert card(unwritten).state == card(None).state == "not attempted"
+    assert "Hidden cases remain" in repr(card(lambda x, s: [list(np.cumsum(x) * s), max(x)]))
+    page = card(lambda x, s: "<script>")._repr_html_()
+    assert "<script>" not in page and "Second &lt;hint&gt;.</details></details>" in page
+
+
+@pytest.mark.parametrize(("assignment", "name"), every("function"))
+def test_the_shipped_cases_name_every_misconception(assignment, name):
+    spec, part = shipped(PARTS[name]), PARTS[name]
+    assert examine(spec, {name: model(assignment)[name]}).state == "passed"
+    assert [examine(spec, {name: wrong}).finding.misconception for wrong in part.misconceptions.values()] == list(
+        part.misconceptions
+    )
+
+
+@pytest.mark.parametrize(("assignment", "name"), every("choice"))
+def test_checking_a_choice_does_not_give_it_away(assignment, name):
+    part = PARTS[name]
+    assert len({repr(examine(shipped(part), {name: letter})) for letter in part.spec.options}) == 1
+    assert examine(shipped(part), {name: "z"}).state == "not yet right"
+    verdicts = [judge(part, outcomes_of(part, f"({letter.upper()})")) for letter in part.spec.options]
+    assert sorted(bool(verdict.mistake) + 2 * verdict.share for verdict in verdicts) == [1, 1, 1, 2]
+
+
+def test_the_course_is_whole():
+    assert len(exercises()) == len({PARTS[name].spec.exercise for _, name in every("choice")}) == 28
+    assert sum(len(PARTS[name].misconceptions) for _, name in every("function")) >= 120
+
+
+@pytest.mark.parametrize(("assignment", "exercise"), exercises())
+def test_each_explorer_builds_as_widgets_and_follows_its_controls(assignment, exercise, monkeypatch):
+    monkeypatch.chdir(SOURCE / assignment)
+    explorer = built_in(exercise)
+    _, controls, picture, words = build(explorer, model(assignment)).children
+    before, control = bytes(picture.value), next(iter(explorer.controls.values()))
+    controls.children[0].value = next(end for end in control.ends if end != control.value)
+    assert bytes(picture.value) != before and "aria-live" in words.value
+
+
+leaves = st.none() | st.booleans() | st.floats() | st.integers() | st.text()
+leaves |= arrays.arrays(arrays.floating_dtypes() | arrays.integer_dtypes(), arrays.array_shapes(min_dims=0, min_side=0))
+
+
+@given(st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8))
+def test_plain_data_survives_the_wire(value):
+    assert equal(from_data(to_data(plain(value))), plain(value))
