@@ -11,6 +11,7 @@ _HOMES = {
     "score": "autograder.exercises.in_kernel",
     "kit_file": "autograder.exercises.in_kernel",
     "configure": "autograder.integrations.plugin",
+    "configure_hub": "autograder.integrations.hub.services",
     "explore_class": "autograder.reports.explorer",
 }
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from autograder.cli import course, demo, grade, lms, report
+from autograder.cli import course, demo, grade, hub, lms, report
 
 app = typer.Typer(
     help="Grade nbgrader courses quickly and safely, and explain every lost point.",
@@ -12,7 +12,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (course, demo, grade, report, lms):
+for commands in (course, demo, grade, report, lms, hub):
     app.add_typer(commands.app)
 
 

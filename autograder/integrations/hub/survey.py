@@ -1,0 +1,60 @@
+"""What set-up and the check need to know about a course.
+
+Staff can edit a course's configuration, which is Python. So once a Hub has the course, this runs as the grader.
+"""
+
+import sys
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from autograder.grading.errors import CourseError
+from autograder.integrations.hub.site import Site
+from autograder.integrations.hub.system import account_of, run
+
+
+class Survey(Struct):
+    root: str
+    course_id: str
+    exchange: str
+    students: dict[str, str]  # each one's email address
+    logins: dict[str, str]
+    secrets: list[str]
+    has_plugin: bool
+    obstacle: str | None  # why graded code cannot be confined
+
+
+def survey(folder: Path) -> Survey:
+    from sqlalchemy import select
+
+    from autograder.grading import database as db
+    from autograder.grading.course import Course
+    from autograder.integrations.exchange import read_logins
+    from autograder.sandbox.confine import obstacle
+
+    course = Course.open(folder)
+    if not course.id:
+        raise CourseError(f"The course has no id. Set course_id in {course.root / 'course_config.py'}.")
+    with db.Database(course) as database, database.transaction() as connection:
+        students = {key: email or "" for key, email in connection.execute(select(db.STUDENT.c["id", "email"]))}
+    secrets = [path for path in course.policy().secret if path != str(course.exchange)]
+    secrets += [str(path) for name in course.assignments() for path in course.path("source", name).glob("*.ipynb")]
+    has_plugin = str(course.config.Autograde.get("exporter_class")).startswith("autograder.")
+    exchange = str(course.root / course.exchange)
+    return Survey(str(course.root), course.id, exchange, students, read_logins(course), secrets, has_plugin, obstacle())
+
+
+def survey_site(site: Site) -> Survey:
+    grader = account_of(site.grader)
+    if grader is None or Path(site.course).stat().st_uid != grader.pw_uid:  # set-up has not handed it over yet
+        return survey(Path(site.course))
+    printed = run(site.staff_python, "-m", __name__, site.course, user=site.grader)
+    return msgspec.json.decode(printed.splitlines()[-1], type=Survey)
+
+
+if __name__ == "__main__":
+    try:
+        print("\n" + msgspec.json.encode(survey(Path(sys.argv[1]))).decode())
+    except CourseError as error:
+        sys.exit(str(error))
