@@ -20,7 +20,7 @@ _SETTINGS = f"""
 # The demo's own settings. Every student in this course is simulated.
 due = {{"{ASSIGNMENT}": "{_DUE:%Y-%m-%d %H:%M}"}}
 penalty_per_day = 10
-function_seconds = 1  # so that the endless loop is soon stopped
+function_seconds = 2  # so that the endless loop is soon stopped
 """
 _OWN_FOLDER = ".autograder-demo"
 
@@ -52,11 +52,12 @@ def _create(folder: Path) -> None:
 
 
 def _damage(course: Course) -> None:
-    """What happens to real notebooks: a failed upload, a second download, an editor that drops metadata."""
-    cut_short, renamed, untagged = (
+    """As in a real class: the wrong copy, a failed upload, a second download, an editor that drops metadata."""
+    blank, cut_short, renamed, untagged = (
         course.path("submitted", ASSIGNMENT, student) / f"{ASSIGNMENT}.ipynb"
-        for student in (CUT_SHORT, RENAMED, UNTAGGED)
+        for student in (BLANK, CUT_SHORT, RENAMED, UNTAGGED)
     )
+    blank.write_bytes((course.path("release", ASSIGNMENT) / blank.name).read_bytes())
     cut_short.write_bytes(cut_short.read_bytes()[:4096])
     renamed.replace(renamed.with_stem(f"{ASSIGNMENT} (1)"))
     notebook = json.loads(untagged.read_bytes())

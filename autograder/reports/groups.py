@@ -43,7 +43,8 @@ class Group:
             return _NOT_A_BELIEF[self.kind]
         if self.example.item.kind == "test" and self.example.item.behaviour:
             return "Fails at the same line of the test"
-        return f"Unlisted: {self.finding.pattern.replace('-', ' ')}" if self.finding.pattern else "Unlisted"
+        pattern = self.finding.pattern
+        return f"Unlisted mistake: {pattern.replace('-', ' ')}" if pattern else "Unlisted mistake"
 
 
 def group_answers(answers: list[Answer]) -> list[Group]:
