@@ -1,8 +1,11 @@
 """`course_config.py`: plain Python assignments, checked name by name."""
 
 import ast
+import re
 import traceback
-from datetime import UTC, datetime, time
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal
@@ -28,7 +31,7 @@ class Settings(Struct, kw_only=True):
     timezone: str = "UTC"
     due: dict[str, Any] = {}  # once loaded, each date is a datetime in UTC without a zone, as nbgrader keeps them
     extensions: dict[str, dict[str, Any]] = {}
-    grace_minutes: Annotated[float, Meta(ge=0)] = 0
+    grace_minutes: Annotated[float, Meta(ge=0, le=10**6)] = 0
     penalty_per_day: Percent = 0
     penalty_cap: Percent = 100
 
@@ -58,7 +61,7 @@ def load_settings(root: Path, assignments: list[str] | None = None) -> Settings:
                 raise ValueError(f"there is no such setting.{did_you_mean(name, types)}")
             value = msgspec.convert(values[name], types[name])
             setattr(settings, name, _checked(name, value, settings.timezone, assignments))
-        except (ValueError, msgspec.ValidationError) as error:
+        except (ValueError, OverflowError, msgspec.ValidationError) as error:
             raise CourseError(f"{path}, line {lines.get(name, 1)}: {name}: {error}") from None
     return settings
 
@@ -70,10 +73,37 @@ def _run(path: Path) -> tuple[dict[str, Any], dict[str, int]]:
         exec(compile(tree, path, "exec"), namespace)
     except Exception as error:
         raise located(error, path) from None
+    for line, fault in _lost_values(tree):
+        raise CourseError(f"{path}, line {line}: {fault}")
     stores = (node for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
     lines = {node.id: node.lineno for node in stores}
     given = {name: value for name, value in namespace.items() if name in lines and not name.startswith("_")}
     return {name: value for name, value in given.items() if not isinstance(value, ModuleType)}, lines
+
+
+def _lost_values(tree: ast.Module) -> Iterator[tuple[int, str]]:
+    """What Python accepts and then forgets, each with its line."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.AnnAssign) and node.value is None:
+            yield (
+                node.lineno,
+                f"write {ast.unparse(node.target)} = {ast.unparse(node.annotation)}, with an equals sign.",
+            )
+        elif isinstance(node, ast.Dict):
+            for key, times in Counter(_keys(node)).items():
+                if times > 1:
+                    yield node.lineno, f"{key} is given {times} times, and only the last would count."
+    earlier: dict[str, set[str]] = {}
+    for node in tree.body:
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Dict) and all(node.value.keys):
+            name, keys = ast.unparse(node.targets[0]), set(_keys(node.value))
+            if lost := earlier.get(name, set()) - keys:
+                yield node.lineno, f"{name} is set again, which drops {min(lost)}. Put every entry in one {{…}}."
+            earlier[name] = keys
+
+
+def _keys(node: ast.Dict) -> list[str]:
+    return [repr(key.value) for key in node.keys if isinstance(key, ast.Constant)]
 
 
 def located(error: Exception, path: Path) -> CourseError:
@@ -89,8 +119,10 @@ def _checked(name: str, value: Any, timezone: str, assignments: list[str] | None
     if name == "timezone":
         try:
             ZoneInfo(value)
-        except (ZoneInfoNotFoundError, OSError):
+        except (ZoneInfoNotFoundError, OSError, ValueError):
             raise ValueError(f"{value!r} is not a time zone.{did_you_mean(value, available_timezones())}") from None
+        if value in ("EST", "MST"):
+            raise ValueError(f"{value!r} never changes to summer time. Name a place, such as 'America/New_York'.")
     if name in ("penalty_per_day", "penalty_cap") and 0 < value < 1:
         raise ValueError(f"this is a percentage, so write {value * 100:g} for {value:.0%}.")
     if name not in ("due", "extensions"):
@@ -107,11 +139,14 @@ def _checked(name: str, value: Any, timezone: str, assignments: list[str] | None
 def _instant(written: Any, zone: ZoneInfo) -> datetime:
     text = str(written).strip()
     try:
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d([ T].+)?", text):  # or "2027-03-15+01:00" would be one in the morning
+            raise ValueError
         moment = datetime.fromisoformat(text)
     except ValueError:
         raise ValueError(f"{text!r} is not a date. Write it as '2027-03-15 17:00'.") from None
-    if len(text) <= len("2027-03-15") or moment.time() == time(23, 59):
-        moment = moment.replace(hour=23, minute=59, second=59)  # both mean the end of that day
+    if len(text) == len("2027-03-15") or moment.time() == time(23, 59):  # both mean the end of that day
+        midnight = datetime.combine(moment.date() + timedelta(days=1), time(), moment.tzinfo or zone)
+        moment = midnight.astimezone(UTC) - timedelta(seconds=1)
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone)
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
