@@ -34,13 +34,14 @@ def import_(
     assignment: Assignment,
     download: Annotated[Path, typer.Argument(metavar="ZIP", help="All the submissions, from Canvas or Moodle.")],
     sheet: Annotated[Path | None, typer.Option(help="Moodle's grading worksheet for this assignment.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Also go back to work that a later import replaced.")] = False,
     course: CourseFolder = Path(),
 ) -> None:
     """File a bulk download from Canvas or Moodle under the right students."""
     from autograder.integrations.lms.importing import import_download
 
     opened = open_course(course)
-    done = import_download(opened, assignment, download, sheet)
+    done = import_download(opened, assignment, download, sheet, force)
     for student, kept in done.replaced.items():
         say(f"Replaced the work of {student}. The earlier version is in {kept}.")
     for warning in done.warnings:
@@ -76,4 +77,5 @@ def export(
         say(warning, "warning")
     for reason, names in done.left.items():
         say(f"No score written ({reason.rstrip('.')}): {'; '.join(names)}", "warning")
-    say(f"Wrote {done.written} {'score' if done.written == 1 else 'scores'} to {done.path}.")
+    where = f"{done.path}, under {done.column!r}" if done.column else done.path
+    say(f"Wrote {done.written} {'score' if done.written == 1 else 'scores'} to {where}.")

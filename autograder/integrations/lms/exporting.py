@@ -15,7 +15,7 @@ from autograder.grading.files import write_whole
 from autograder.grading.lateness import unknown_extensions
 from autograder.grading.records import Record
 from autograder.integrations.lms.identity import Student, match, read_students
-from autograder.integrations.lms.sheets import NUMBER, GradeColumn, Person, Sheet, grade_column, read_sheet
+from autograder.integrations.lms.sheets import NUMBER, GradeColumn, Person, Sheet, grade_column, read_number, read_sheet
 from autograder.integrations.lms.standing import Standing, read_standing
 
 
@@ -23,6 +23,7 @@ from autograder.integrations.lms.standing import Standing, read_standing
 class Export:
     path: Path
     written: int = 0
+    column: str = ""  # the title of the one that was filled in
     left: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # who, by reason
     warnings: list[str] = field(default_factory=list)
 
@@ -43,6 +44,7 @@ def export_grades(
     students = {key: Student(key) for key in standing.waiting} | students
     export.warnings += unknown_extensions(course.settings, assignment, students)
     if sheet and column:
+        export.column = sheet.table.header[column.index]
         content = _Filler(sheet, column, export).fill(standing, students)
     else:
         content = _plain_csv(standing, students, export)
@@ -60,13 +62,8 @@ class _Filler:
     def __init__(self, sheet: Sheet, column: GradeColumn, export: Export) -> None:
         self._sheet, self._column, self._export = sheet, column, export
         self._mark = _decimal_mark(sheet, column)
-        self._possible = self._parse(column.possible or "0")
+        self._possible = read_number(column.possible)
         self._unlocked = sheet.table.column("Grade can be changed")
-        if self._possible is None:
-            raise CourseError(
-                f"{sheet.table.path} gives the points possible as {column.possible!r}. "
-                "Write a number with two decimals and no thousands separator."
-            )
 
     def fill(self, standing: Standing, students: dict[str, Student]) -> bytes:
         export, values = self._export, {}
@@ -80,7 +77,7 @@ class _Filler:
                 continue
             new = _two_places(self._score(standing.final[student])).replace(".", self._mark)
             export.written += 1
-            if self._parse(old) != self._parse(new):
+            if read_number(old) != read_number(new):
                 values[person.row.line] = new
                 if old not in ("", "-"):
                     export.warnings.append(f"The sheet had {old} for {student}, and now has {new}.")
@@ -107,18 +104,11 @@ class _Filler:
             return possible
         return score
 
-    def _parse(self, text: str) -> float | None:
-        """None for anything but a number with one reading: 1.000 may be one or a thousand."""
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and self._sheet.system != "Moodle":
-            return None
-        found = re.fullmatch(r"(\d+|\d{1,3}(?:[.,'\s]\d{3})+(?=[.,]\d\d$))(?:[.,](\d+))?", text)
-        return float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}") if found else None
-
 
 def _decimal_mark(sheet: Sheet, column: GradeColumn) -> str:
     """The sheet's own. A spreadsheet may have saved only whole numbers, which leaves the separator to go by."""
     for text in (column.possible, *(person.row[column.index] for person in sheet.people)):
-        if found := re.search(r"\d([.,])\d+$", text):
+        if found := re.search(r"\d([.,])\d+([eE]|$)", text):
             return found[1]
     return "," if sheet.table.separator == ";" else "."
 

@@ -39,7 +39,10 @@ class Delivery:
     warnings: list[str] = field(default_factory=list)
 
 
-def import_download(course: Course, assignment: str, path: Path, sheet: Path | None = None) -> Delivery:
+def import_download(
+    course: Course, assignment: str, path: Path, sheet: Path | None = None, force: bool = False
+) -> Delivery:
+    """`force` also brings back a version that a later import has replaced."""
     assignment, delivery = course.require(assignment), Delivery()
     with archive.open_archive(path) as download:
         entries = archive.list_entries(download)
@@ -58,7 +61,7 @@ def import_download(course: Course, assignment: str, path: Path, sheet: Path | N
                 delivery.refused[student] = str(error)
         archive.check_total(path, sum(info.file_size for files in accepted.values() for info in files.values()))
         if accepted:
-            _Shelf(course, assignment, delivery).file_all(download, accepted)
+            _Shelf(course, assignment, delivery, force).file_all(download, accepted)
     return delivery
 
 
@@ -114,8 +117,8 @@ class _Shelf:
     The note is what lets a submission that an instructor has mended by hand count as unchanged.
     """
 
-    def __init__(self, course: Course, assignment: str, delivery: Delivery) -> None:
-        self._course, self._assignment, self._delivery = course, assignment, delivery
+    def __init__(self, course: Course, assignment: str, delivery: Delivery, force: bool) -> None:
+        self._course, self._assignment, self._delivery, self._force = course, assignment, delivery, force
         self._existing = course.submitted(assignment)
         self._root = course.path("submitted", ".").resolve()
         self._history = course.path("submitted", assignment, ".imports")
@@ -142,9 +145,9 @@ class _Shelf:
         if folder.exists() and version == (versions[-1] if versions else self._version_in(folder)):
             self._delivery.unchanged.append(student)
             return
-        if folder.exists() and version in versions:
+        if folder.exists() and version in versions and not self._force:
             raise RefusedError(
-                f"a later import has replaced this version, so the zip may be old. To go back, move {folder} away."
+                "a later import replaced this version, so the zip may be old. To go back to it, add --force."
             )
         incoming, shared = folder.with_name(f".{folder.name}.incoming"), self._course.directory.groupshared
         if incoming.exists():

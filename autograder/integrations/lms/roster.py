@@ -62,7 +62,8 @@ def participants_of(matches: Matches) -> Participants:
 def _merged(sheet: Sheet, person: Person, old: Student) -> Student:
     """A blank cell erases nothing, and an undivided name does not replace the same name in two parts."""
     first, last = " ".join(person.first_name.split()), " ".join(person.last_name.split())
-    if not person.name or (not first and letters(last) == letters(f"{old.first_name or ''}{old.last_name or ''}")):
+    same_letters = sorted(letters(last)) == sorted(letters(f"{old.first_name or ''}{old.last_name or ''}"))
+    if not person.name or (same_letters and not first):
         first, last = old.first_name or "", old.last_name or ""
     ids = (person.canvas_id, old.lms_user_id) if sheet.system == "plain" else (old.lms_user_id, person.canvas_id)
     email = person.email or (person.login if "@" in person.login else old.email)
@@ -73,10 +74,14 @@ def _warnings(sheet: Sheet, matches: Matches, before: dict[str, Student], after:
     warnings = []
     if sheet.table.encoding == "windows-1252":
         warnings.append(f"{sheet.table.path} was read as Windows-1252. If names look wrong, save it as CSV UTF-8.")
-    for person, key in matches.found:
-        address = after[key].email or ""
-        if key in before and not before[key].email and person.login != key and address.startswith(f"{key}@"):
-            warnings.append(f"{address} is now the address of the student {key!r}, who had none.")
+    linked = [
+        address
+        for person, key in matches.found
+        if key in before and not before[key].email and person.login != key
+        if (address := after[key].email or "").startswith(f"{key}@")
+    ]
+    if linked:
+        warnings.append(f"Joined by the part before the @ to students who had no address: {', '.join(linked)}.")
     for twins in grouped((key.lower(), key) for key in before | after).values():
         if len(twins) > 1 and not twins <= before.keys():
             names = " and ".join(map(repr, sorted(twins)))

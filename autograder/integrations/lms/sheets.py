@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from autograder.grading.errors import CourseError
 from autograder.integrations.lms.table import Row, Table, letters, read_table
 
 System = Literal["Canvas", "Moodle", "plain"]
 
-NUMBER = re.compile(r"-?\d[\d.,' \u00a0\u202f]*")
+NUMBER = re.compile(r"-?\d[\d.,' \u00a0\u202f]*([eE][+-]?\d+)?")
 _PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
+_ADDRESS = re.compile(r"\S+@\S+")
 _MOODLE_TIME = re.compile(r"-|.*\d{4}.*")
 _USERNAME = ("username", "Anmeldename", "nom d'utilisateur", "nombre de usuario")
 _LOGIN = (*_USERNAME, "login", "login id", "netid", "id", "student id", "user id")
-_EMAIL = ("email", "email address", "mail")
+_EMAIL = ("email", "email address", "mail", "E-Mail-Adresse")
 
 
 @dataclass
@@ -50,12 +51,21 @@ class GradeColumn:
     possible: str  # as the sheet writes it
 
 
+class _Layout(NamedTuple):
+    """The columns of a Moodle worksheet."""
+
+    participant: int | None
+    name: int | None
+    grade: int | None
+    maximum: int | None
+
+
 def read_sheet(path: Path) -> Sheet:
     table = read_table(path, lambda table: _system(table) is not None)
     system = table and _system(table)
     if not (table and system):
         raise CourseError(
-            f"{path} is not a Canvas gradebook, a Moodle grading worksheet, "
+            f"{path} is not a Canvas gradebook, a Moodle grading worksheet with its columns as downloaded, "
             "or a CSV file with a header that has a column called id, username or email."
         )
     people = list({"Canvas": _canvas_people, "Moodle": _moodle_people, "plain": _plain_people}[system](table))
@@ -68,7 +78,7 @@ def _system(table: Table) -> System | None:
     titles = set(map(letters, table.header.cells))
     if "id" in titles and (titles & {"sisloginid", "sisuserid"} or titles >= {"student", "section"}):
         return "Canvas"
-    if titles >= {"identifier", "grade"} or _translated_maximum(table):
+    if _moodle_layout(table):
         return "Moodle"
     return "plain" if titles & set(map(letters, _LOGIN + _EMAIL)) else None
 
@@ -101,11 +111,11 @@ def _canvas_people(table: Table) -> Iterator[Person]:
 
 
 def _moodle_people(table: Table) -> Iterator[Person]:
-    body, key = table.body, table.column("Identifier") or 0
-    login, email, whole = table.column(*_USERNAME), table.column(*_EMAIL), table.column("Full name")
-    if table.column("Identifier") is None:
-        whole = 1
-        addresses = (i for i in range(2, _translated_maximum(table) or 0) if any("@" in row[i] for row in body))
+    body, layout = table.body, _moodle_layout(table)
+    assert layout
+    login, email = table.column(*_USERNAME), table.column(*_EMAIL)
+    if email is None:
+        addresses = (i for i in range(2, layout.grade or 0) if any(_ADDRESS.fullmatch(row[i]) for row in body))
         email = next(addresses, None)
     if login is None and email is None and (login := table.column("ID number")) is None:
         raise CourseError(
@@ -113,16 +123,25 @@ def _moodle_people(table: Table) -> Iterator[Person]:
             "If the submissions are anonymous, reveal the identities in Moodle and download it again."
         )
     for row in body:
-        participant = _PARTICIPANT.fullmatch(row[key])
-        yield Person(
-            row, *_split(row[whole]), row[login], row[email], participant=participant[2] if participant else ""
-        )
+        number = found[2] if (found := _PARTICIPANT.fullmatch(row[layout.participant])) else ""
+        yield Person(row, "", row[layout.name], row[login], row[email], participant=number)
+
+
+def _moodle_layout(table: Table) -> _Layout | None:
+    titles = set(map(letters, table.header.cells))
+    if titles >= {"identifier", "grade"}:
+        return _Layout(*map(table.column, ("Identifier", "Full name", "Grade", "Maximum grade")))
+    if titles >= {"id", "bewertung", "status"}:  # by its "ID", German would otherwise pass for a plain roster
+        return _Layout(*map(table.column, ("ID", "Vollständiger Name", "Bewertung", "Bestwertung")))
+    maximum = _translated_maximum(table)
+    return None if maximum is None else _Layout(0, 1, maximum - 1, maximum)
 
 
 def _translated_maximum(table: Table) -> int | None:
     """Moodle translates its headers but keeps their order: grade, maximum, one or two columns of words, a time."""
-    body = table.body
-    if not body or any(map(str.isdigit, table.header[0])) or not all(_PARTICIPANT.fullmatch(row[0]) for row in body):
+    body = [row for row in table.body if _PARTICIPANT.fullmatch(row[0])]
+    titles = [cell.strip() for cell in table.header.cells]
+    if not body or any(map(str.isdigit, titles[0])) or len(list(filter(None, titles))) < 6:
         return None
     for index in reversed(range(3, len(table.header.cells) - 2)):
         if all(
@@ -137,6 +156,12 @@ def _translated_maximum(table: Table) -> int | None:
     return None
 
 
+def read_number(text: str) -> float | None:
+    """With either decimal mark. A separator counts as one of thousands only when two decimals follow it."""
+    found = re.fullmatch(r"(\d+|\d{1,3}(?:[.,'\s]\d{3})+(?=[.,]\d\d$))(?:[.,](\d+))?([eE][+-]?\d\d?)?", text)
+    return float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}{found[3] or ''}") if found else None
+
+
 def grade_column(sheet: Sheet, assignment: str, title: str | None) -> GradeColumn:
     """`title` picks the Canvas column when it is not named after the assignment."""
     if sheet.system == "plain":
@@ -149,7 +174,9 @@ def grade_column(sheet: Sheet, assignment: str, title: str | None) -> GradeColum
 
 def _canvas_column(table: Table, wanted: str) -> GradeColumn:
     titles = {index: table.header[index] for index in range(len(table.header.cells))}
-    assignments = {index: found for index, title in titles.items() if (found := re.fullmatch(r"(.*)\((\d+)\)", title))}
+    assignments = {
+        index: found for index, title in titles.items() if (found := re.fullmatch(r"(.*)[(（](\d+)[)）]", title))
+    }
     matches = [index for index, found in assignments.items() if letters(wanted) in map(letters, found.group(0, 1, 2))]
     if len(matches) != 1:
         choices = ", ".join(repr(titles[index]) for index in matches or assignments)
@@ -159,16 +186,28 @@ def _canvas_column(table: Table, wanted: str) -> GradeColumn:
         )
     for row in table.body:
         if any(letters(cell) == "pointspossible" for cell in row.cells):
-            return GradeColumn(matches[0], row[matches[0]])
+            possible = row[matches[0]] or "0"
+            if read_number(possible) is None or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", possible):  # 1.000: 1 or 1000?
+                raise CourseError(
+                    f"{table.path}, line {row.line} gives the points possible as {possible!r}. "
+                    "Write a number with two decimals and no thousands separator."
+                )
+            return GradeColumn(matches[0], possible)
     raise CourseError(f"{table.path} has no Points Possible row. Export the gradebook from Canvas again.")
 
 
 def _moodle_column(sheet: Sheet) -> GradeColumn:
     table = sheet.table
-    grade, maximum = table.column("Grade"), table.column("Maximum grade")
-    if table.column("Identifier") is None and (maximum := _translated_maximum(table)):
-        grade = maximum - 1
-    maxima = {person.row[maximum] for person in sheet.people} - {""}
-    if grade is None or len(maxima) != 1:
-        raise CourseError(f"{table.path} does not give one maximum grade. Set the grade type to Point in Moodle.")
-    return GradeColumn(grade, maxima.pop())
+    layout = _moodle_layout(table)
+    assert layout
+    grade, maximum = layout.grade, layout.maximum
+    rows = [person.row for person in sheet.people if person.participant and person.row[maximum]]
+    if grade is None or not rows:
+        raise CourseError(f"{table.path} gives no maximum grade. Set the grade type to Point in Moodle.")
+    for row in rows:
+        if read_number(row[maximum]) is None or read_number(row[maximum]) != read_number(rows[0][maximum]):
+            raise CourseError(
+                f"{table.path}, line {row.line}: the maximum grade is {row[maximum]!r}, "
+                "but it must be the same number in every row. Download the worksheet again."
+            )
+    return GradeColumn(grade, rows[0][maximum])

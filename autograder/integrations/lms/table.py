@@ -93,6 +93,8 @@ def read_table(path: Path, has_header: Callable[[Table], bool]) -> Table | None:
 def _read_text(path: Path) -> tuple[str, str, bytes]:
     with path.open("rb") as file:
         data = file.read(MAX_MB * 2**20 + 1)
+    if not data:
+        raise CourseError(f"{path} is empty.")
     if len(data) > MAX_MB * 2**20:
         raise CourseError(f"{path} is larger than {MAX_MB} MB, the limit for a sheet.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

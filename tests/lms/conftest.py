@@ -1,0 +1,24 @@
+import shutil
+
+import pytest
+
+from autograder.grading.course import Course
+from autograder.grading.database import Database
+from tests.courses import make_course
+
+
+@pytest.fixture(scope="session")
+def released_course(tmp_path_factory):
+    root = make_course(tmp_path_factory.mktemp("released"))
+    with Database(Course.open(root)):
+        return root
+
+
+@pytest.fixture
+def root(released_course, tmp_path):
+    return shutil.copytree(released_course, tmp_path / "course")
+
+
+@pytest.fixture
+def course(root):
+    return Course.open(root)
