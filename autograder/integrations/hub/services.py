@@ -73,7 +73,7 @@ def configure_site(c: Config, folder: str) -> None:
     def first_page(handler: Any) -> str:
         if handler.current_user and handler.current_user.name in site.staff:
             return f"{handler.base_url}services/{site.course_id}{FORMGRADER_PAGE}"
-        return f"{handler.hub.base_url}spawn"
+        return ""  # the usual page
 
     c.JupyterHub.default_url = first_page
     configure_hub(
