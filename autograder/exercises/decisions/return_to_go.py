@@ -29,6 +29,7 @@ returns_to_go.examples(
     ([2.0, -1.0, 4.0], 1.0),
     ([3.0, 5.0, -2.0], 0.0),
     ([7.0], 0.9),
+    ([1.0, 2.0, 3.0], 1e-200),
 )
 
 
@@ -142,6 +143,13 @@ def left_in_reverse_order(rewards: np.ndarray, gamma: float) -> list[float]:
 def undiscounted(rewards: np.ndarray, gamma: float) -> np.ndarray:
     """You add up the remaining rewards in full, as though gamma were always 1."""
     return np.cumsum(rewards[::-1])[::-1]
+
+
+@returns_to_go.misconception(try_next="Print 0.1 ** 400. Can you reach each return without dividing?", credit=0.5)
+def divides_by_discount(rewards: np.ndarray, gamma: float) -> np.ndarray:
+    """Your algebra is right, but you divide by a power of gamma, which can be 0 or round to 0."""
+    discounts = gamma ** np.arange(len(rewards))
+    return np.array(np.cumsum((rewards * discounts)[::-1])[::-1] / discounts)
 
 
 @to_go.reference(

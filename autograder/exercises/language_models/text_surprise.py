@@ -43,6 +43,7 @@ char_perplexity.examples(
     ("the cat", "he", 2, 0.01),
     ("", "hello", 2, 1.0),
     (" to be ", " to go ", 4, 0.5),
+    ("a" * 20, "z" * 70, 1, 1e-4),
 )
 
 
@@ -148,6 +149,13 @@ def uses_str_count(train: str, text: str, order: int, k: float) -> float:
     """Your counts match `str.count`, which skips overlapping matches and includes a context that ends `train`."""
     grams = [text[i : i + order] for i in range(len(text) - order + 1)]
     return float(np.exp(_char_surprises([(train.count(g), train.count(g[:-1])) for g in grams], k, 27).mean()))
+
+
+@char_perplexity.misconception(try_next="Print `(1 / 27) ** 300`. Can you avoid forming that number?", credit=0.5)
+def product_underflows(train: str, text: str, order: int, k: float) -> float:
+    """Your formula is right, but on a long text the product of the probabilities rounds to 0."""
+    probs = [(seen + k) / (total + k * 27) for seen, total in _char_counts(train, text, order)]
+    return float(np.prod(probs) ** (-1 / len(probs)))
 
 
 exercise.choice(

@@ -42,6 +42,7 @@ trigram_perplexity.examples(
     ([1, 1, 1, 1], [1, 1, 0], 2, 0.1),
     ([0, 1, 2], [2, 1, 0, 1], 5, 2.0),
     ([7, 49_999, 7, 3], [7, 49_999, 7, 7], 50_000, 0.001),
+    (TOY, [3] * 80, 50_000, 1.0),
 )
 
 
@@ -132,6 +133,13 @@ def last_pair_counted(train: np.ndarray, valid: np.ndarray, V: int, k: float) ->
     return _smoothed_score(seen, totals + ((valid[:-2] == train[-2]) & (valid[1:-1] == train[-1])), V, k)
 
 
+@trigram_perplexity.misconception(try_next="Print `0.001 ** 200`. Can you avoid forming that number?", credit=0.5)
+def product_underflows(train: np.ndarray, valid: np.ndarray, V: int, k: float) -> float:
+    """Your formula is right, but on a long text the product of the probabilities rounds to 0."""
+    seen, totals = _trigram_counts(train, valid)
+    return float(np.prod((seen + k) / (totals + k * V)) ** (-1 / len(seen)))
+
+
 @exercise.reference(
     hints=[
         "The counts always come from `train`. Each k is judged by how well the model then predicts `valid`.",
@@ -171,10 +179,10 @@ def shuffled(rng: Rng) -> Cases:
 
 @best_k.cases("ties and very short grids")
 def ties(rng: Rng) -> Cases:
-    # No context is seen, so every k gives 1/V. With these powers of two that is exact, in ratios or in logarithms.
+    # No context is seen, so every k gives 1/V. With one scored token and powers of two, no route rounds a tie away.
     for grid in ([1.0, 0.25, 0.5], [0.5, 1.0], [1.0, 0.5]):
-        yield rng.integers(0, 2, 8), rng.integers(2, 4, 5), 4, grid
-    yield np.zeros(rng.integers(3, 9), dtype=int), [1, 1, 1, 0], 2, [2, 1]
+        yield rng.integers(0, 2, 8), rng.integers(2, 4, 3), 4, grid
+    yield np.zeros(rng.integers(3, 9), dtype=int), [1, 1, 0], 2, [2, 1]
     yield *_texts(rng, 20, 10, 3, 0.5), 3, [0.7]
     for grid in ([1e-4, 0.4], [2.0, 1e-4]):
         yield *_texts(rng, 30, 25, 3, 0.8), 3, grid

@@ -77,7 +77,7 @@ def most_uncertain(lo: float, hi: float) -> float:
     return float(max((p for p in (lo, hi, 0.5) if lo <= p <= hi), key=bernoulli_variance))
 
 
-most_uncertain.examples((0.1, 0.3), (0.6, 0.9), (0.2, 0.6), (0.0, 1.0), (0.5, 0.8), (0.25, 0.25), (0.0, 0.0))
+most_uncertain.examples((0.1, 0.3), (0.6, 0.9), (0.23, 0.6), (0.0, 1.0), (0.5, 0.8), (0.25, 0.25), (0.0, 0.0))
 
 
 def _three_kinds(rng: Rng, reach: float, digits: int) -> Cases:

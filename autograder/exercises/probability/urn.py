@@ -42,7 +42,7 @@ def large(rng: Rng) -> Cases:
     yield rng.integers(500, 1000), rng.integers(500, 1000), 30
     yield rng.integers(900, 1000), rng.integers(2, 9), 400
     yield rng.integers(5, 10), 1000, 5
-    yield 1000, 1, rng.integers(900, 1000)
+    yield 1000, 1, rng.integers(300, 400)  # few enough for a recursive answer
 
 
 @p_all_red.misconception(try_next="With one red ball in the urn, what is the chance of drawing two?")

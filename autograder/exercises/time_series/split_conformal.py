@@ -89,6 +89,13 @@ def rank_used_as_index(residuals: Array, alpha: float) -> float:
     return math.inf if rank > len(residuals) else float(np.sort(np.abs(residuals))[rank])
 
 
+@conformal_radius.misconception(try_next="Sort the sizes and count along them. Which rank did you get?", credit=0.25)
+def higher_quantile(residuals: Array, alpha: float) -> float:
+    """Your values match `np.quantile` at k/n with method "higher", which lands one place beyond rank k."""
+    level = math.ceil((1 - alpha) * (len(residuals) + 1)) / len(residuals)
+    return math.inf if level > 1 else float(np.quantile(np.abs(residuals), level, method="higher"))
+
+
 @conformal_radius.misconception(try_next="Make every residual negative. Can a radius be negative?")
 def signed_residuals(residuals: Array, alpha: float) -> float:
     """You rank the residuals with their signs, so a large negative error counts as a small one."""

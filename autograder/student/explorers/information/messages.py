@@ -10,13 +10,15 @@ LENGTH = 2000
 
 
 @cache
-def _draws() -> Array:
-    # Evenly spaced draws in random order: a message starts out noisy and ends in its source's proportions.
-    return (np.random.default_rng(3).permutation(LENGTH) + 0.5) / LENGTH
+def _shuffle() -> Array:
+    return np.random.default_rng(3).permutation(LENGTH)
 
 
 def message_from(source: Array) -> Array:
-    return np.searchsorted(np.cumsum(source), _draws())
+    """A shuffled deck of symbols: the message starts out noisy and ends in its source's proportions."""
+    copies = np.diff(np.rint(LENGTH * np.cumsum(source)).astype(int), prepend=0)
+    message: Array = np.repeat(np.arange(len(source)), copies)[_shuffle()]
+    return message
 
 
 def bits_sent(message: Array, belief: Array) -> Array:

@@ -16,9 +16,9 @@ def matching_die(chances: Array) -> float:
 
 def from_the_hat(reach: Array, slips: Array, V: int, k: float) -> Array:
     """Draw from a hat with a slip of width 1 for each observed token and one of width k for each possible token."""
-    edges = np.cumsum(np.concatenate([np.ones(len(slips)), np.full(V, k)]))
     hat = np.concatenate([slips, np.arange(V)])
-    return np.array(hat[np.digitize(reach * edges[-1], edges)])
+    edges = np.array([0, len(slips), len(slips) + k * V])
+    return np.array(hat[np.interp(reach * edges[-1], edges, [0, len(slips), len(hat)]).astype(int)])
 
 
 def hat_shares(slips: Array, V: int, k: float) -> Array:

@@ -16,8 +16,8 @@ MATCHES = ("marginal variance", "innovation variance")
 
 def _binned_bits(values: Array) -> float:
     """The number of yes-or-no questions that it takes, on average, to place a value in a narrow bin."""
-    shares = np.bincount(((values - values.min()) / 0.1).astype(int)) / len(values)
-    return float(-shares[shares > 0] @ np.log2(shares[shares > 0]))
+    bins = ((values - values.min()) / 0.1).astype(int)
+    return float(np.log2(len(bins) / np.bincount(bins)[bins]).mean())
 
 
 @cache
