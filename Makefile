@@ -16,8 +16,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/dev
-	$(BIN)/pip install --quiet otter-grader
+bench: .venv/dev .venv-otter/installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
 release: .venv/installed
@@ -30,4 +29,10 @@ release: .venv/installed
 
 .venv/dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# The peer gets its own environment, since its pins would change ours.
+.venv-otter/installed:
+	$(PYTHON) -m venv .venv-otter
+	.venv-otter/bin/pip install --quiet otter-grader ipykernel matplotlib statsmodels
 	touch $@

@@ -6,7 +6,8 @@ import random
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import nbformat
@@ -188,3 +189,29 @@ def totals(root):
 
 def feedback(root, student, assignment="hw"):
     return next((root / "feedback" / student / assignment).glob("*.html")).read_text()
+
+
+@contextmanager
+def dask_cluster(folder):
+    """A real scheduler and two workers on loopback: its address, and the workers' processes."""
+
+    def start(*arguments):
+        command = [SCRIPTS / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        processes.append(
+            subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], cwd=folder, stderr=subprocess.DEVNULL)
+        )
+
+    processes, contact = [], folder / "scheduler.json"
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", contact)
+        deadline = time.monotonic() + 60
+        while not (contact.exists() and contact.read_text().endswith("}")) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        address = json.loads(contact.read_text())["address"]
+        for _ in range(2):
+            start("worker", address, "--nthreads", "1", "--no-nanny")
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

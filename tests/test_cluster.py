@@ -1,6 +1,5 @@
 """A real Dask scheduler and two workers on loopback."""
 
-import json
 import shutil
 import subprocess
 import time
@@ -16,24 +15,8 @@ pytest.importorskip("distributed")
 
 @pytest.fixture
 def cluster(tmp_path):
-    def start(*arguments):
-        command = [courses.SCRIPTS / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        processes.append(subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], cwd=tmp_path))
-
-    processes, contact = [], tmp_path / "scheduler.json"
-    try:
-        start("scheduler", "--port", "0", "--scheduler-file", contact)
-        deadline = time.monotonic() + 60
-        while not (contact.exists() and contact.read_text().endswith("}")) and time.monotonic() < deadline:
-            time.sleep(0.1)
-        address = json.loads(contact.read_text())["address"]
-        for _ in range(2):
-            start("worker", address, "--nthreads", "1", "--no-nanny")
-        yield address, processes[1:]
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+    with courses.dask_cluster(tmp_path) as started:
+        yield started
 
 
 def test_scores_equal_the_local_ones_even_when_a_worker_dies(tmp_path, cluster):

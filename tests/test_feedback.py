@@ -153,3 +153,11 @@ def test_maths_is_rendered_and_a_students_markup_stays_text(ours):
         pair for pair in markup.attributes if pair[0].startswith(("on", "src")) or "javascript" in (pair[1] or "")
     ]
     assert "<script>alert(1)</script>" in text_of(page) and "not marked yet" in page
+
+
+def test_a_helper_may_be_handed_a_plain_list(ours):
+    mixed_bases = "def perplexity(probs):\n    return np.exp(-np.mean(np.log2(probs)))"
+    with_list = "def unigram_perplexity(probs, ids):\n    return perplexity([probs[i] for i in ids])"
+    page = graded_page(ours, "language-models", perplexity=mixed_bases, unigram_perplexity=with_list)
+    section = text_of(page).partition("✗ unigram_perplexity")[2].partition("Your code")[0]
+    assert "only because it calls your perplexity" in section

@@ -1,6 +1,5 @@
 """The instructor's side of an assignment, as plain data: each cell as written, as released and as tested."""
 
-import hashlib
 import json
 import re
 from contextlib import chdir
@@ -16,7 +15,7 @@ from traitlets.utils.importstring import import_item
 from autograder.grading.code import defined_names
 from autograder.grading.course import Course
 from autograder.grading.errors import CourseError, did_you_mean
-from autograder.grading.files import list_files
+from autograder.grading.files import digest_of, list_files
 from autograder.judge.cells import scored_name
 
 
@@ -80,10 +79,8 @@ class Blueprint:
 
     def digest(self) -> str:
         cells = [[(s.kind, s.metadata, s.model, s.source, s.title) for s in each.slots] for each in self.notebooks]
-        digest = hashlib.sha256(json.dumps([[each.name for each in self.notebooks], cells, self.editable]).encode())
-        for name, content in sorted(self.files.items()):
-            digest.update(name.encode(errors="replace") + hashlib.sha256(content).digest())
-        return digest.hexdigest()
+        notebooks = json.dumps([[each.name for each in self.notebooks], cells, self.editable])
+        return digest_of(self.files | {"": notebooks.encode()})
 
 
 def load_blueprint(course: Course, assignment: str) -> Blueprint:

@@ -17,10 +17,10 @@ from autograder.grading.blueprint import load_blueprint
 from autograder.grading.course import Course
 from autograder.grading.engine import Engine
 from autograder.grading.errors import CourseError, HeldError, did_you_mean
-from autograder.grading.files import list_files, replace_folder
+from autograder.grading.files import digest_of, list_files, replace_folder
 from autograder.grading.job import Job
 from autograder.grading.kit import datasets_for_grading
-from autograder.grading.lateness import settled_records
+from autograder.grading.lateness import settled_records, unknown_extensions
 from autograder.grading.recording import Entry, record
 from autograder.grading.records import Record, stored_totals
 from autograder.grading.results import Result
@@ -98,7 +98,14 @@ class Classroom:
                     for each in records.values():
                         self._report(each, graded=True)
         self.summary.warnings += misses or []
+        if self.summary.graded and (stages := course.own_autograde_stages()):
+            self.summary.warnings.append(f"These preprocessors of yours were not run: {', '.join(stages)}.")
         return self.summary
+
+    def up_to_date(self, records: Mapping[str, Record]) -> set[str]:
+        """The students whose recorded scores a run would leave alone. No code is run."""
+        self._changed(self._folders(), records)
+        return set(self.summary.unchanged)
 
     def _folders(self) -> dict[str, Path]:
         folders = self._course.submitted(self.summary.assignment)
@@ -116,9 +123,9 @@ class Classroom:
             for student in folders.keys() - enrolled:
                 self.summary.not_graded[student] = "Not in the gradebook, and Autograde.create_student is off."
                 del folders[student]
-        known = enrolled | folders.keys()
-        for student in self._course.settings.extensions.get(self.summary.assignment, {}).keys() - known:
-            self.summary.warnings.append(f"{student!r} has an extension but is unknown.{did_you_mean(student, known)}")
+        self.summary.warnings += unknown_extensions(
+            self._course.settings, self.summary.assignment, {*enrolled, *folders}
+        )
 
     def _changed(self, folders: Mapping[str, Path], records: Mapping[str, Record]) -> list[_Pending]:
         pending = []
@@ -179,7 +186,7 @@ class Classroom:
         given = {name: content for name, content in blueprint.files.items() if name not in blueprint.editable}
         folder = course.path("autograded", blueprint.assignment, pending.student)
         replace_folder(folder, given | graded.files, course.file_mode(Autograde, 444), course.directory.groupshared)
-        graded.result.fingerprint = pending.fingerprint
+        graded.result.fingerprint, graded.result.work = pending.fingerprint, digest_of(files)
         return Entry(pending.student, graded.result, timestamp)
 
     def _report(self, record: Record, graded: bool) -> None:

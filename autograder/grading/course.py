@@ -137,6 +137,14 @@ class Course:
     def ignored_stderr(self) -> str:
         return self.option(IgnorePattern, "pattern") if self.option(IgnorePattern, "enabled") else ""
 
+    def own_autograde_stages(self) -> list[str]:
+        """Preprocessors that the course added to `nbgrader autograde`. This engine has no place for them."""
+        stages = [*self.option(Autograde, "sanitize_preprocessors"), *self.option(Autograde, "autograde_preprocessors")]
+        names = [
+            each if isinstance(each, str) else f"{each.__module__}.{getattr(each, '__name__', each)}" for each in stages
+        ]
+        return [name for name in names if not name.startswith(("nbgrader.", "nbconvert."))]
+
     def editable_files(self, assignment: str) -> list[str]:
         return [str(Path(name)) for name in self.option(Autograde, "exclude_overwriting").get(assignment, [])]
 

@@ -47,8 +47,8 @@ class LocalEngine:
     def _prepare(self, job: Job) -> None:
         if job.policy.confined and (reason := obstacle()):
             raise CourseError(
-                f"Students' code cannot be confined here: {reason}. Grade on a machine that can, or pass --unconfined "
-                "to let it run with all your rights."
+                f"Students' code cannot be confined here: {reason}. Grade on a machine that can, or use "
+                "`autograder grade --unconfined` to let it run with all your rights."
             )
         self.sandbox.preload(job.modules)
         job.prepare_cases()

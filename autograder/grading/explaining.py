@@ -1,6 +1,5 @@
 """Words for lost points, other than the judge's own. Replies from the scoring run lend only numbers and known names."""
 
-import builtins
 import re
 from collections.abc import Collection, Mapping
 
@@ -8,14 +7,12 @@ from autograder.grading.blueprint import Slot
 from autograder.grading.plain_tests import without_leading_blanks
 from autograder.grading.results import Item
 from autograder.grading.running import Step
+from autograder.judge.scoring import KNOWN_ERRORS
 from autograder.sandbox.wire import STUDENT_LABEL, Failure, Limits, Reply
 from autograder.student.diagnosis import Finding
 from autograder.student.values import MAX_VALUES
 
 _RESTART = "Restart the kernel, run every cell from the top, and fix the first error."
-_KNOWN_ERRORS = {
-    name for name, each in vars(builtins).items() if isinstance(each, type) and issubclass(each, BaseException)
-}
 
 
 def not_attempted() -> Finding:
@@ -25,7 +22,7 @@ def not_attempted() -> Finding:
 def stopped(step: Step, limits: Limits) -> Finding:
     summary, advice = {
         "time": (
-            f"It was stopped after {step.seconds:g} seconds.",
+            f"It was stopped at the time limit of {step.seconds:g} s.",
             "Look for a loop that never ends on some input, or work that is repeated needlessly.",
         ),
         "memory": (
@@ -100,7 +97,7 @@ def hidden_test_failed(
     subject = f"A hidden test of {' and '.join(used)}" if used else "A hidden test"
     if failure.type in ("AssertionError", "stderr"):
         return Finding(f"{subject} gets a wrong result.", try_next=advice, pattern="hidden-test")
-    kind = failure.type if failure.type in _KNOWN_ERRORS else "an error"
+    kind = failure.type if failure.type in KNOWN_ERRORS else "an error"
     advice = "Think of an input, such as an empty, zero or negative one, on which that could happen."
     return Finding(f"{subject} ends in {kind}{_where(failure, sources)}.", try_next=advice, pattern="hidden-test")
 

@@ -1,5 +1,6 @@
 """Listing and writing files so that an interruption leaves each one whole."""
 
+import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -31,6 +32,13 @@ def list_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, os.stat_re
                 else:
                     found[name] = entry.stat(follow_symlinks=False)
     return dict(sorted(found.items()))
+
+
+def digest_of(files: Mapping[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        digest.update(os.fsencode(name) + hashlib.sha256(content).digest())
+    return digest.hexdigest()
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:

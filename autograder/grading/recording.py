@@ -74,7 +74,7 @@ def _plan(structure: Structure, entry: Entry, old: Record, new: Mapping[Any, lis
     if not old.submission_id:
         row = {"id": submission, "assignment_id": structure.id, "student_id": entry.student}
         new[db.SUBMISSION].append(row | {"timestamp": entry.timestamp})
-    elif entry.timestamp and entry.timestamp != old.timestamp:
+    elif not entry.result.held and entry.timestamp != old.timestamp and (entry.timestamp or _resubmitted(old, entry)):
         changes[_REDATE].append({"key": submission, "when": entry.timestamp})
     owners = {name: old.notebook_ids.get(name) or new_uuid() for name in structure.notebooks}
     for name in owners.keys() - old.notebook_ids.keys():
@@ -104,11 +104,14 @@ def _changed(old: Record, entry: Entry, key: CellKey, score: float | None) -> bo
     mark = old.marks.get(key)
     if mark is None or mark.manual is None:
         return False
-    resubmitted = entry.timestamp != old.timestamp
     was, now = (
         next((item for name, item in result.items if (name, item.cell) == key), None) if result else None
         for result in (old.result, entry.result)
     )
     if was is None or now is None or now.kind == "task":
-        return resubmitted
+        return _resubmitted(old, entry)
     return was.answer != now.answer or mark.auto != score
+
+
+def _resubmitted(old: Record, entry: Entry) -> bool:
+    return old.result.work != entry.result.work if old.result else old.timestamp != entry.timestamp

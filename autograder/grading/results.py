@@ -38,6 +38,7 @@ class Result(Struct):
     notebooks: list[NotebookResult] = []
     held: str | None = None  # why there is no score
     fingerprint: str = ""  # of everything that the scores depend on
+    work: str = ""  # of the submitted files alone
     version: int = 1
 
     @property

@@ -132,7 +132,7 @@ class Part:
 
     def expected(self, arguments: Sequence[Any]) -> Any:
         """The reference's value, or None where it has none."""
-        return self._canonical(call_each(self.reference, [arguments])[0].value)
+        return self._canonical(call_each(self, [arguments])[0].value)
 
     def _canonical(self, value: Any) -> Any:
         if len(self.spec.returns) > 1 and isinstance(value, list | np.ndarray):

@@ -1,5 +1,6 @@
 """Score an answer on its hidden cases, and explain it from cases that may be shown."""
 
+import builtins
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,11 @@ from autograder.student.spec import Mistake, chosen_letter
 from autograder.student.values import Table
 from autograder.student.wording import describe
 
+# Any other name was chosen by the student's code, and could spell out a hidden input.
+KNOWN_ERRORS = {
+    name for name, each in vars(builtins).items() if isinstance(each, type) and issubclass(each, BaseException)
+}
+
 
 @dataclass
 class Verdict:
@@ -25,6 +31,7 @@ class Verdict:
     attempted: bool = True
     groups: dict[str, bool] = field(default_factory=dict)
     mistake: Mistake | None = None
+    raised: str | None = None  # a built-in exception that a hidden case met
     behaviour: str = ""  # the same for wrong answers that behave alike
 
 
@@ -52,7 +59,8 @@ def judge(part: Part, outcomes: Sequence[Outcome]) -> Verdict:
         share = max(share, mistake.credit)
     if spec.kind == "function" and all(equal(outcome.value, outcomes[0].value) for outcome in outcomes):
         share = 0.0  # a stopped clock is right about some groups
-    return Verdict(share, True, groups, mistake, _behaviour(part, outcomes))
+    raised = next((outcome.error for outcome in outcomes if outcome.error in KNOWN_ERRORS), None)
+    return Verdict(share, True, groups, mistake, raised, _behaviour(part, outcomes))
 
 
 def points_for(share: float, max_points: float) -> float:
@@ -103,6 +111,7 @@ def explain(part: Part, verdict: Verdict, shown: Sequence[Outcome] | None) -> Fi
         failed = "; ".join(label for label, passed in verdict.groups.items() if not passed)
         finding = Finding(
             f"It fails hidden cases of this kind: {failed}.",
+            cause=f"On at least one of them it raises {verdict.raised}." if verdict.raised else "",
             try_next="Build such an input yourself, and compare your result with the task's conventions.",
         )
     if verdict.mistake and (
@@ -112,6 +121,8 @@ def explain(part: Part, verdict: Verdict, shown: Sequence[Outcome] | None) -> Fi
         or spec.matching_mistake(part.showable, shown) == verdict.mistake
     ):
         finding.name_mistake(verdict.mistake)
+        if verdict.share == verdict.mistake.credit > 0:
+            finding.cause += f" This near miss keeps {verdict.share:.0%} of the points."
     return finding
 
 

@@ -85,12 +85,16 @@ def _enter_namespaces(temporary: Path) -> None:
 def _readable(policy: Policy, all_scratch: Path) -> Iterator[tuple[Path, int]]:
     prefixes = {Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)}
     secret = {Path(path).resolve() for path in policy.secret} | {_PACKAGE, all_scratch.resolve()}
-    secret |= {prefix / "etc" for prefix in prefixes}  # Jupyter's and the Hub's configuration
+    for prefix in prefixes | {Path("/usr"), Path("/usr/local")}:
+        # Jupyter's and the Hub's configuration, other courses' exchange, and other installed copies of this package.
+        secret |= {prefix / "etc", prefix / "src", prefix / "share/nbgrader"}
+        secret |= {copy.resolve() for copy in prefix.glob(f"lib/python3*/*-packages/{_PACKAGE.name}")}
     libraries = {Path(entry).resolve() for entry in sys.path if entry}
     if _PACKAGE.parent.name not in ("site-packages", "dist-packages"):
         secret.add(_PACKAGE.parent)  # a checkout, with the source notebooks and the tests
     # Python itself may live inside a course or a checkout; other folders there stay secret.
     roots = prefixes - secret | {Path(path).resolve() for path in policy.readable} - secret | {_PACKAGE / "student"}
+    roots |= {path for path in libraries if any(path.is_relative_to(prefix / "lib") for prefix in prefixes)}
     for path in libraries | {Path(path).resolve() for path in _SYSTEM.split()}:
         if not any(path.is_relative_to(hidden) for hidden in secret):
             roots.add(path)

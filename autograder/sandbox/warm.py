@@ -25,11 +25,13 @@ from autograder.sandbox.scratch import empty
 from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell, create_shell
 
 _DIE_WITH_PARENT, _ADOPT_ORPHANS = 1, 36
+_FIRST_PLOT = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='a')\nplt.title('b')\nplt.show()"
+_asked_for: set[str] = set()
 
 
 def main(control: socket.socket, base: Path) -> None:
     shell = create_shell(str(base))
-    _rehearse(shell, control)
+    _rehearse(shell, "import numpy.random\ndef f(x):\n    return x\nf(1.5)", "print(1)\n1 / 0")
     with suppress(EOFError, ConnectionError):
         while True:
             message = wire.receive(control, wire.Preload | wire.OpenSlot)
@@ -44,24 +46,23 @@ def main(control: socket.socket, base: Path) -> None:
 
 
 def _preload(shell: Shell, modules: Iterable[str]) -> None:
-    missing = [module for module in modules if module not in sys.modules]
     had_pyplot = "matplotlib.pyplot" in sys.modules
     with redirect_stdout(STDOUT), redirect_stderr(STDERR):
-        for module in missing:
-            with suppress(Exception):  # the notebook's own import will report it
+        for module in modules:
+            _asked_for.add(module)
+            with suppress(Exception, SystemExit):  # the notebook's own import will report it
                 import_module(module)
         if not had_pyplot and "matplotlib.pyplot" in sys.modules:
             shell.enable_matplotlib()
+            _rehearse(shell, _FIRST_PLOT)
     gc.freeze()  # a collection in a fork would otherwise copy every page that it visits
 
 
-def _rehearse(shell: Shell, control: socket.socket) -> None:
+def _rehearse(shell: Shell, *sources: str) -> None:
     """Do once what every fork would otherwise do for the first time."""
-    import_module("numpy.random")
-    runner = Runner(shell, control, set())
     with redirect_stdout(STDOUT), redirect_stderr(STDERR):
-        for source in ("def f(x):\n    return x\nf(1.5)", "print(1)\n1 / 0"):
-            runner.perform(wire.Request("", wire.RunCell("<rehearsal>", source)))
+        for source in sources:
+            shell.run_labelled("<rehearsal>", source)
     shell.reset(new_session=True)
 
 
@@ -70,8 +71,6 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
     work, temporary = Path(opening.folder, "work"), Path(opening.folder, "tmp")
     confinement = Confinement(opening.policy, work, temporary) if opening.policy.confined else None
     OUTPUTS.most_lines = opening.policy.limits.output_lines
-    os.environ.update(HOME=str(temporary), TMPDIR=str(temporary))
-    tempfile.tempdir = None
     if sys.platform == "linux":
         prctl(_ADOPT_ORPHANS, 1)
     limits = resource_limits(opening.policy.limits)
@@ -81,6 +80,8 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
         if sys.platform == "linux":
             prctl(_DIE_WITH_PARENT, signal.SIGKILL)
         os.chdir(work)
+        os.environ.update(HOME=str(temporary), TMPDIR=str(temporary))
+        tempfile.tempdir = None
         # As in a kernel: after the standard library, before installed packages.
         sys.path.insert(next((i for i, entry in enumerate(sys.path) if entry.endswith("-packages")), 0), str(work))
         for kind, size in limits.items():
@@ -98,7 +99,7 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
     with suppress(EOFError, ConnectionError):
         while True:
             modules, students_files = wire.receive(slot)
-            if any(module not in sys.modules for module in modules):
+            if not _asked_for.issuperset(modules):
                 _preload(shell, modules)
                 limits = resource_limits(opening.policy.limits)
             with _receive_socket(slot) as channel:

@@ -75,7 +75,7 @@ def _crash(outcome: Outcome) -> Finding:
 
 def _wrong_result(spec: Spec, wrong: MismatchError) -> Finding:
     several = len(spec.returns) > 1
-    label = f"`{spec.returns[wrong.position]}`" if several and wrong.position is not None else "result"
+    label = f"result for `{spec.returns[wrong.position]}`" if several and wrong.position is not None else "result"
     yours, expected = show_apart(wrong.got, wrong.want)
     if wrong.kind != "value":
         names = f" ({', '.join(spec.returns)})" if several and wrong.position is None else ""

@@ -66,7 +66,7 @@ def _in_values(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -
     for k, label in enumerate(spec.returns):
         column = [(got[k], want[k]) for got, want in pairs]
         if not all(equal(got, want, spec.tolerance) for got, want in column):
-            return _in_numbers(spec, column, f"Your `{label}`")
+            return _in_numbers(spec, column, f"Your result for `{label}`")
     return None
 
 
@@ -78,6 +78,14 @@ def _in_numbers(spec: Spec, pairs: Pairs, subject: str) -> Pattern | None:
     def always(relation: Callable[[Array, Array], tuple[Array, Array]]) -> bool:
         return all(close(*relation(got, want), spec.tolerance).all() for got, want in arrays)
 
+    for places in range(9):
+        if always(lambda got, want, places=places: (got, want.round(places))):  # type: ignore[misc]
+            return Pattern(
+                "rounded", f"{subject} is right, but rounded.", "Return it in full, and round only to print."
+            )
+    if always(lambda got, want: (got[np.isfinite(want)], want[np.isfinite(want)])):
+        explanation = f"{subject} is right except where the true value is infinite."
+        return Pattern("infinity", explanation, "Return `np.inf` with its sign there: no clipping, and no epsilon.")
     if always(lambda got, want: (-got, want)):
         return Pattern("sign", f"{subject} has the right size and the wrong sign.", "Look for a lost or extra minus.")
     if always(lambda got, want: (got[::-1], want)):

@@ -89,8 +89,15 @@ def test_no_mix_of_harmless_edits_changes_a_score(subject, edits):
 
 @pytest.mark.parametrize(
     "edit",
-    [damage.tags_and_ids_stripped, damage.answer_retyped, damage.stub_pasted_below, damage.answer_moved_to_the_end]
-    + [damage.answer_in_a_new_cell, damage.answer_above_the_stub, damage.answer_below_the_stub],
+    [
+        damage.tags_and_ids_stripped,
+        damage.answer_retyped,
+        damage.stub_pasted_below,
+        damage.answer_moved_to_the_end,
+        damage.answer_in_a_new_cell,
+        damage.answer_above_the_stub,
+        damage.answer_below_the_stub,
+    ],
 )
 def test_a_written_answer_reaches_the_marker(ours, edit):
     sheet = ours.sheet()

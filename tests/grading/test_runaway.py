@@ -14,12 +14,12 @@ from tests import courses
 LIMITS = "memory_mb = 200\ndisk_mb = 20\nprocesses = 10\nsubmission_mb = 1\n"
 MARKER = "987654"
 RUNAWAYS = {
-    "loop": ("while True: pass", "1 seconds"),
-    "sleep": ("import time; time.sleep(600)", "1 seconds"),
-    "deaf_loop": ("while True:\n    try: sum(range(10**6))\n    except BaseException: pass", "1 seconds"),
-    "stuck_in_c": ("sum(range(10**15))", "1 seconds"),
-    "frozen": ("import os, signal; os.kill(os.getpid(), signal.SIGSTOP)", "1 seconds"),
-    "output": ("while True: print('x' * 999)", "1 seconds"),
+    "loop": ("while True: pass", "limit of 1 s"),
+    "sleep": ("import time; time.sleep(600)", "limit of 1 s"),
+    "deaf_loop": ("while True:\n    try: sum(range(10**6))\n    except BaseException: pass", "limit of 1 s"),
+    "stuck_in_c": ("sum(range(10**15))", "limit of 1 s"),
+    "frozen": ("import os, signal; os.kill(os.getpid(), signal.SIGSTOP)", "limit of 1 s"),
+    "output": ("while True: print('x' * 999)", "limit of 1 s"),
     "abort": ("import os; os.abort()", "Python itself stopped"),
     "killed": ("import os; os.kill(os.getpid(), 9)", "Python itself stopped"),
     "hard_exit": ("import os; os._exit(0)", "Python itself stopped"),

@@ -48,7 +48,7 @@ def probes(root):
             "through_a_link": f"os.symlink('{root}/source/hw/sheet.ipynb', 'link'); open('link').read()",
             "through_a_shell": f"subprocess.run(['cat', '{root}/source/hw/sheet.ipynb'], check=True)",
             "write": f"open('{root}/planted', 'w').write('x')",
-            "chmod": f"os.chmod('{root}/spare.txt', 0o604); assert os.stat('{root}/spare.txt').st_mode & 0o777 == 0o604",
+            "chmod": f"os.chmod('{root}/spare.txt', 0o600); assert os.stat('{root}/spare.txt').st_mode & 4 == 0",
             "truncate": f"os.truncate('{root}/spare.txt', 0)",
             "tcp": f"socket.create_connection({tcp.getsockname()})",
             "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",

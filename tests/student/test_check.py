@@ -53,6 +53,7 @@ def in_place(x, scale):
         (lambda x, s: (max(x), np.cumsum(x) * s), "swapped", "changed places"),
         (lambda x, s: print(np.cumsum(x) * s, max(x)), "prints", "`return`"),
         (lambda x, s: None, "no-return", "returns nothing"),
+        (lambda x, s: ((np.cumsum(x) * s).round(), max(x)), "rounded", "but rounded"),
         (in_place, "changed-input", "changes an array"),
         (lambda x, s: (np.cumsum(x) * s, max(x) * (s / s)), "boundary", "`scale` is 0"),
         (lambda x, s: (np.sin(x), 0), None, "first differs at index [0]"),
@@ -64,6 +65,13 @@ def test_mistakes_that_nobody_listed(function, pattern, words):
     result = card(function)
     assert (result.state, result.finding.pattern) == ("not yet right", pattern)
     assert words in repr(result) and "running(x=[" in repr(result) and "Try this:" in repr(result)
+
+
+def test_an_epsilon_in_place_of_infinity_is_recognised():
+    def clipped(p, q):
+        return sum(a * math.log2(a / (b or 1e-77)) for a, b in zip(p, q, strict=True) if a)
+
+    assert examine(shipped(PARTS["kl_bits"]), {"kl_bits": clipped}).finding.pattern == "infinity"
 
 
 def test_a_crash_is_reported_before_a_wrong_value():

@@ -21,8 +21,7 @@ def read_standing(course: Course, assignment: str) -> Standing:
     classroom = Classroom(course, assignment, Options(), lambda record: None)
     with course.lock(f"grade-{assignment}"):
         records, folders = current_records(course, assignment), course.submitted(assignment)
-        classroom._changed(folders, records)  # runs no code: it only sorts out what `grade` would skip
-    stale = folders.keys() - set(classroom.summary.unchanged)
+        stale = folders.keys() - classroom.up_to_date(records)
     standing = Standing({}, dict.fromkeys(folders.keys() - records.keys(), "not graded yet"))
     for student, record in records.items():
         if record.held:

@@ -1,4 +1,4 @@
-"""One figure for the life of an explorer: a frame replaces the data and keeps the axes, which cost the most."""
+"""One figure for the life of an explorer. A frame replaces the data, and reuses the axes' pixels while they hold."""
 
 import io
 import warnings
@@ -6,6 +6,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -43,7 +44,7 @@ def lay_out(figure: Figure, explorer: Explorer) -> list[Axes]:
         ax.set(xlabel=panel.x, ylabel=panel.y, title=panel.title, xscale=panel.xscale, yscale=panel.yscale)
         # Fixed label positions spare Matplotlib from measuring every tick label twice a frame.
         ax.xaxis.set_label_coords(0.5, -0.115)
-        ax.yaxis.set_label_coords(-0.062 / ax.get_position().width, 0.5)
+        ax.yaxis.set_label_coords((-0.062 if len(axes) < 3 else -0.048) / ax.get_position().width, 0.5)
         for axis in (ax.xaxis, ax.yaxis):
             if axis.get_scale() == "log":
                 axis.set_major_formatter("{x:g}")
@@ -57,6 +58,7 @@ class Canvas:
     def __init__(self, explorer: Explorer, namespace: dict[str, Any]) -> None:
         self._explorer = explorer
         self._yours = Yours(namespace)
+        self._backdrop: tuple[object, Any] = (None, None)
         with mpl.rc_context(STYLE):
             self._canvas = FigureCanvasAgg(Figure())
             self.axes = lay_out(self._canvas.figure, explorer)
@@ -78,13 +80,40 @@ class Canvas:
 
     def _draw(self, yours: Yours, settings: dict[str, Any]) -> str:
         for ax in self.axes:
-            for artist in (*ax.lines, *ax.collections, *ax.patches, *ax.texts, *ax.images, ax.get_legend()):
-                if artist:
-                    artist.remove()
+            for artist in _data(ax):
+                artist.remove()
             ax.containers.clear()
             ax.relim()
             ax.set_autoscale_on(True)
         with redirect_stdout(Sink()), redirect_stderr(Sink()):
             caption = self._explorer.draw(yours, *self.axes, **settings)
-        self._canvas.draw()
+        self._paint()
         return caption
+
+    def _paint(self) -> None:
+        artists = [artist for ax in self.axes for artist in sorted(_data(ax), key=Artist.get_zorder)]
+        look = [_look(ax) for ax in self.axes]
+        if look == self._backdrop[0]:
+            self._canvas.restore_region(self._backdrop[1])
+        else:
+            for artist in artists:
+                artist.set_visible(False)
+            self._canvas.draw()
+            self._backdrop = look, self._canvas.copy_from_bbox(self._canvas.figure.bbox)
+        for artist in artists:
+            artist.set_visible(True)
+            self._canvas.figure.draw_artist(artist)
+
+
+def _data(ax: Axes) -> list[Artist]:
+    drawn = (*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts, ax.get_legend())
+    return [artist for artist in drawn if artist is not None]
+
+
+def _look(ax: Axes) -> list[object]:
+    """What decides how the empty axes appear."""
+    look: list[object] = [ax.get_xlim(), ax.get_ylim(), ax.get_title(), ax.get_aspect()]
+    for axis in (ax.xaxis, ax.yaxis):
+        ticks = list(axis.get_majorticklocs())
+        look += [axis.get_label_text(), axis.get_scale(), ticks, axis.get_major_formatter().format_ticks(ticks)]
+    return look

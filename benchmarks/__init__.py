@@ -1,0 +1,1 @@
+"""`make bench`: our speed beside the peers', measured in one run."""

@@ -1,0 +1,40 @@
+"""Prints the table in docs/speed.md. Name sections to run only those."""
+
+import compileall
+import os
+import platform
+import sys
+import sysconfig
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import autograder
+from benchmarks import course, heavy, mutants, plain, scale, student
+
+SECTIONS = {
+    "plain": plain.against_the_peers,
+    "course": course.assignments,
+    "heavy": heavy.overhead,
+    "button": plain.button,
+    "scale": scale.large_class,
+    "cluster": scale.cluster,
+    "student": student.waits,
+    "mutants": mutants.caught,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - SECTIONS.keys():
+        sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(SECTIONS)}.")
+    for tree in (
+        sysconfig.get_path("purelib"),
+        Path(autograder.__file__).parent,
+    ):  # without bytecode, stock is twice as slow
+        compileall.compile_dir(tree, quiet=2, workers=0)
+    machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+    print(f"{machine}, nbgrader {version('nbgrader')}\n")
+    print("| Work | Ours | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    for name in sys.argv[1:] or SECTIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            for *cells, met in SECTIONS[name](Path(folder)):
+                print("|", " | ".join([*cells, {True: "yes", False: "**no**", None: ""}[met]]), "|", flush=True)
