@@ -85,7 +85,7 @@ class Blueprint:
 
 def load_blueprint(course: Course, assignment: str) -> Blueprint:
     folder = course.path("source", assignment)
-    notebooks = [_template(course, assignment, path.stem) for path in sorted(folder.glob("[!.]*.ipynb"))]
+    notebooks = [_template(course, assignment, name) for name in course.notebooks(assignment)]
     names = [name for name in list_files(folder, course.directory.ignore) if not name.endswith(".ipynb")]
     files = {name: (folder / name).read_bytes() for name in names}
     return Blueprint(assignment, notebooks, files, course.editable_files(assignment))

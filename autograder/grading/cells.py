@@ -8,7 +8,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.grading.errors import HeldError
-from autograder.sandbox.outputs import as_text
+from autograder.sandbox.wire import as_text
 
 MAX_CELLS = 2000
 MAX_CELL_CHARACTERS = 2_000_000

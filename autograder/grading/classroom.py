@@ -1,5 +1,6 @@
 """Grade a class: find what changed, run it on every core, and record it from one thread."""
 
+import errno
 import hashlib
 import os
 import time
@@ -26,10 +27,13 @@ from autograder.grading.records import Record, stored_totals
 from autograder.grading.results import Result
 from autograder.grading.structure import synchronise
 from autograder.grading.submission import read_files, read_timestamp
+from autograder.judge.exercise import ExerciseError
 from autograder.sandbox.fork import SandboxError
+from autograder.sandbox.wire import as_text
 
 _BATCH_SECONDS = 1.0
 _BATCH_SIZE = 200
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
 @dataclass
@@ -110,6 +114,9 @@ class Classroom:
     def _folders(self) -> dict[str, Path]:
         folders = self._course.submitted(self.summary.assignment)
         if self._options.students is None:
+            for student, path in self._course.misfiled(self.summary.assignment).items():
+                where = self._course.path("submitted", self.summary.assignment, student)
+                self.summary.not_graded[student] = f"{path} is in no assignment's folder. Move it into {where}."
             return folders
         for student in self._options.students:
             if student not in folders:
@@ -157,7 +164,7 @@ class Classroom:
         try:
             while True:
                 room = max(8 * engine.width - len(running), 0)
-                running |= {threads.submit(self._grade_one, engine, each) for each in islice(waiting, room)}
+                running |= {threads.submit(self._attempt, engine, each) for each in islice(waiting, room)}
                 self._options.on_progress(done_count, len(pending))
                 if not running:
                     return
@@ -172,17 +179,24 @@ class Classroom:
             for future in running:
                 future.cancel()
 
-    def _grade_one(self, engine: Engine, pending: _Pending) -> Entry | None:
-        course, blueprint = self._course, self._job.blueprint
+    def _attempt(self, engine: Engine, pending: _Pending) -> Entry | None:
         try:
-            files = read_files(pending.folder, pending.listing, course.settings.submission_mb)
-            timestamp = read_timestamp(files)
-            graded = engine.grade(self._job, files)
+            return self._grade_one(engine, pending)
         except HeldError as error:
-            return Entry(pending.student, Result(held=str(error), fingerprint=pending.fingerprint))
-        except SandboxError as error:  # whatever was recorded before stays as it is
-            self.summary.not_graded[pending.student] = f"The grader failed, through no fault of the student: {error}."
+            return Entry(pending.student, Result(held=as_text(str(error)), fingerprint=pending.fingerprint))
+        except Exception as error:
+            if isinstance(error, CourseError | ExerciseError) or getattr(error, "errno", None) in _DISK_FAULTS:
+                raise  # the next submission would meet it too
+            # Whatever was recorded before stays as it is.
+            cause = error if isinstance(error, SandboxError) else repr(error)
+            self.summary.not_graded[pending.student] = f"The grader failed, through no fault of the student: {cause}."
             return None
+
+    def _grade_one(self, engine: Engine, pending: _Pending) -> Entry:
+        course, blueprint = self._course, self._job.blueprint
+        files = read_files(pending.folder, pending.listing, course.settings.submission_mb)
+        timestamp = read_timestamp(files)
+        graded = engine.grade(self._job, files)
         given = {name: content for name, content in blueprint.files.items() if name not in blueprint.editable}
         folder = course.path("autograded", blueprint.assignment, pending.student)
         replace_folder(folder, given | graded.files, course.file_mode(Autograde, 444), course.directory.groupshared)

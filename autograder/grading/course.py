@@ -2,7 +2,9 @@
 
 import glob
 import logging
+import os
 import sys
+from collections.abc import Iterator
 from contextlib import chdir
 from functools import cached_property
 from pathlib import Path
@@ -74,17 +76,31 @@ class Course:
             raise CourseError(f"There is no assignment {name!r}: {where} has no notebook.{did_you_mean(name, known)}")
         return name
 
+    def notebooks(self, assignment: str) -> list[str]:
+        return [path.stem for path in sorted(self.path("source", assignment).glob("[!.]*.ipynb"))]
+
     def submitted(self, assignment: str) -> dict[str, Path]:
         """Each student's folder for the assignment, whatever its letter case."""
-        excluded = self.directory.student_id_exclude.split(",")
         found = _fill_in(self.path("submitted", assignment, "\0"))
-        if self.path("submitted", assignment, "\0").parent.name == "\0":
-            others = set(self.assignments()) - {assignment}
-            for student, home in _fill_in(self.path("submitted", assignment, "\0").parent).items():
-                for each in () if student in found else home.iterdir():
-                    if each.name.strip().lower() == assignment.lower() and each.name not in others and each.is_dir():
-                        found[student] = each
+        others = set(self.assignments()) - {assignment}
+        for student, each in self._strays(assignment):
+            if each.name.strip().lower() == assignment.lower() and each.name not in others and each.is_dir():
+                found[student] = each
+        excluded = self.directory.student_id_exclude.split(",")
         return {student: found[student] for student in sorted(found) if student not in excluded}
+
+    def misfiled(self, assignment: str) -> dict[str, Path]:
+        """Notebooks that look like this assignment's, lying loose in the folder of a student who has no other."""
+        names = tuple(name.lower() for name in self.notebooks(assignment))
+        loose = ((student, each) for student, each in self._strays(assignment) if each.suffix.lower() == ".ipynb")
+        return {student: each for student, each in loose if each.name.lower().startswith(names)}
+
+    def _strays(self, assignment: str) -> Iterator[tuple[str, Path]]:
+        """What students without a folder of exactly this assignment's name have instead."""
+        pattern = self.path("submitted", assignment, "\0")
+        for student, home in _fill_in(pattern.parent).items() if pattern.parent.name == "\0" else ():
+            if not os.path.exists(f"{home}/{assignment}"):
+                yield from ((student, each) for each in home.iterdir())
 
     @cached_property
     def db_url(self) -> str:

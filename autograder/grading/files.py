@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Mapping, Sequence
 from fnmatch import translate
 from functools import cache
@@ -47,7 +48,11 @@ def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
     with open(partial, "wb") as file:
         file.write(content)
         os.fchmod(file.fileno(), mode)
-    partial.replace(path)
+    try:
+        partial.replace(path)
+    except IsADirectoryError:  # an earlier submission had a folder of this name
+        shutil.rmtree(path)
+        partial.replace(path)
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes], mode: int, shared: bool = False) -> None:

@@ -12,6 +12,7 @@ from autograder.sandbox.pool import Ending, Sandbox
 from autograder.sandbox.wire import Call, Policy, Reply, RunCell, RunTest
 
 _LEFT_BEHIND = ("memory", "disk", "processes")  # an earlier step may be to blame for these
+_MOST_KEPT, _MOST_RECEIVED = 64 * 2**20, 1024 * 2**20  # bytes from one fork: outputs past the first are dropped
 
 
 @dataclass(eq=False)
@@ -81,6 +82,10 @@ class Run:
                     raise StoppedError(excess)
                 if reply.failure and "No space left" in reply.failure.message and not self.sandbox.has_room():
                     raise SandboxError("the disk that holds the scratch folders is full")
+                if fork.received > _MOST_RECEIVED:
+                    raise HeldError(f"Its cells sent over {_MOST_RECEIVED >> 20} MB of output and results.")
+                if fork.received > _MOST_KEPT:
+                    reply.outputs = []
                 if not step.stopped:
                     step.reply = step.reply or reply
             except StoppedError as stop:

@@ -4,6 +4,7 @@ The scoring run meets the hidden tests, so no text or value from it may reach th
 hidden the inputs in it. Where points were lost, a second run with nothing secret in it supplies the words.
 """
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from msgspec import Raw, msgpack
 from autograder.grading import explaining
 from autograder.grading.blueprint import Slot, Template
 from autograder.grading.cells import Cell
+from autograder.grading.errors import HeldError
 from autograder.grading.job import Job
 from autograder.grading.plain_tests import compile_test, without_leading_blanks
 from autograder.grading.repair import Repaired
@@ -80,7 +82,8 @@ class Sitting:
                     repeats[cell] = repeat
                     steps.append(repeat)
         if steps:
-            run.perform(steps)
+            with suppress(HeldError):  # the scores stand; only the words will be fewer
+                run.perform(steps)
         for cell, slot in lost:
             self.items[cell].finding = self._finding(cell, slot, public, repeats.get(cell))
 

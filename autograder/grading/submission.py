@@ -16,6 +16,7 @@ from autograder.grading.blueprint import Blueprint, Template
 from autograder.grading.cells import read_cells
 from autograder.grading.errors import HeldError
 from autograder.grading.repair import Repaired, repair
+from autograder.sandbox.wire import as_text
 
 MAX_FILES = 5000
 _NOTEBOOK = re.compile(r"(?!\._).*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
@@ -39,7 +40,7 @@ def read_files(folder: Path, listing: Mapping[str, os.stat_result], limit_mb: in
             f"It is {total / 2**20:,.0f} MB, and the limit is {limit_mb} MB. The largest file is {largest}."
         )
     try:
-        return {name: (folder / name).read_bytes() for name in sizes}
+        return {as_text(name): (folder / name).read_bytes() for name in sizes}
     except PermissionError as error:
         raise HeldError(f"{error.filename} cannot be read: permission denied.") from None
 

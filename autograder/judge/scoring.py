@@ -102,11 +102,12 @@ def explain(part: Part, verdict: Verdict, shown: Sequence[Outcome] | None) -> Fi
         finding = diagnose(spec, part.showable, shown)
     elif spec.kind == "value" and shown:
         finding = _wrong_value(part, shown[0])
+    elif spec.kind == "choice" and verdict.mistake:
+        finding = Finding(f"You chose ({part.misconceptions[verdict.mistake.name]()}), which is not right.")
     elif spec.kind == "choice":
-        summary = "That is not the right option." if verdict.mistake else "That is not one of the options."
-        letter = part.misconceptions[verdict.mistake.name]() if verdict.mistake else ""
-        advice = "" if letter else f"Write one of {', '.join(spec.options)} in quotes."
-        finding = Finding(summary.replace("That", f"Option {letter}") if letter else summary, try_next=advice)
+        finding = Finding(
+            "That is not one of the options.", try_next=f"Write one of {', '.join(spec.options)} in quotes."
+        )
     if finding is None:
         failed = "; ".join(label for label, passed in verdict.groups.items() if not passed)
         finding = Finding(

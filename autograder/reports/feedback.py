@@ -51,7 +51,7 @@ class FeedbackWriter:
         self._course = course
         self._assignment = assignment
         self._force = force
-        self._notebooks = [path.stem for path in sorted(course.path("source", assignment).glob("[!.]*.ipynb"))]
+        self._notebooks = course.notebooks(assignment)
         self._mode = course.file_mode(GenerateFeedback, 644)
 
     def write(self, record: Record) -> None:

@@ -21,6 +21,7 @@ _SYSTEM = """
     /etc/matplotlibrc /etc/mime.types /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/ssl/certs /etc/timezone
 """
 _NEW_USER, _NEW_MOUNTS, _NEW_NETWORK, _NEW_IPC = 0x10000000, 0x20000, 0x40000000, 0x8000000
+_FORKS_PER_RULESET = 200
 _BIND, _PRIVATE_TREE = 0x1000, 0x44000
 _NO_NEW_PRIVILEGES, _CAPABILITIES_V3 = 38, 0x20080522
 
@@ -43,15 +44,21 @@ class Confinement:
 
     def __init__(self, policy: Policy, work: Path, temporary: Path) -> None:
         _enter_namespaces(temporary)
-        self._ruleset = landlock.Ruleset()
-        for path, access in _readable(policy, work.parents[1]):
-            self._ruleset.allow(path, access)
-        self._ruleset.allow(Path(os.devnull), landlock.WRITE)
-        for folder in (work, temporary):
-            self._ruleset.allow(folder, landlock.EVERYTHING)
+        self._rules = [*_readable(policy, work.parents[1]), (Path(os.devnull), landlock.WRITE)]
+        self._rules += [(work, landlock.EVERYTHING), (temporary, landlock.EVERYTHING)]
+        self._ruleset = landlock.Ruleset(self._rules)
+        self._forks = 0
         self._filter = seccomp.build(signals_are_scoped=landlock.abi() >= landlock.SIGNALS_SINCE)
 
+    def before_fork(self) -> None:
+        """Each fork adds a rule for its own /proc entry, so now and then the ruleset is made afresh."""
+        self._forks += 1
+        if self._forks % _FORKS_PER_RULESET == 0:
+            self._ruleset.close()
+            self._ruleset = landlock.Ruleset(self._rules)
+
     def enter(self) -> None:
+        self._ruleset.allow(Path("/proc/self"), landlock.READ)
         prctl(_NO_NEW_PRIVILEGES, 1)
         libc("capset", struct.pack("Ii", _CAPABILITIES_V3, 0), bytes(24))
         self._ruleset.enforce()

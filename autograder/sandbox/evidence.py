@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.outputs import as_text, is_warning
+from autograder.sandbox.outputs import is_warning
 from autograder.sandbox.shell import OUTPUTS, Shell
-from autograder.sandbox.wire import RECORDER, STUDENT_LABEL, Failure, Reply, RunTest
+from autograder.sandbox.wire import RECORDER, STUDENT_LABEL, Failure, Reply, RunTest, as_text
 
 _brief = reprlib.Repr()
 _brief.maxother = _brief.maxstring = 160
@@ -41,6 +41,9 @@ def run_test(shell: Shell, test: RunTest, reply: Reply, students_files: set[str]
 
     linecache.cache[test.label] = (len(test.source), None, test.source.splitlines(keepends=True), test.label)
     shell.user_ns[RECORDER] = record
+    if shell.history_manager:  # some tests read the cell above them as `In[-2]`
+        shell.history_manager.store_inputs(shell.execution_count, test.source)
+        shell.execution_count += 1
     OUTPUTS.on_stderr = watch_stderr
     try:
         with _without_hooks(shell), shell.builtin_trap, shell.display_trap:
@@ -67,7 +70,7 @@ def _evaluate(shell: Shell, code: CodeType) -> Any:
 
 
 def _as_number(value: Any) -> float | None:
-    if isinstance(value, np.generic | np.ndarray) and value.size == 1:
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool):
         return None if value else 0.0

@@ -39,6 +39,7 @@ class Fork:
         self.watchdog = watchdog
         self._channel = channel
         self._pid = pid
+        self.received = 0  # bytes
 
     def ask(
         self,
@@ -81,6 +82,7 @@ class Fork:
                     raise EOFError
                 data += chunk
             self._watch()
+        self.received += len(data)
         try:
             reply = _replies.decode(data[4:])
         except (msgspec.MsgspecError, RecursionError, ValueError, OverflowError):

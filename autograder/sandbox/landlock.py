@@ -2,6 +2,7 @@
 
 import os
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.sandbox.kernel_calls import libc
@@ -26,12 +27,14 @@ def abi() -> int:
 
 
 class Ruleset:
-    def __init__(self) -> None:
+    def __init__(self, rules: Iterable[tuple[Path, int]]) -> None:
         version = abi()
         self._handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
         tcp, scopes = (3 if version >= 4 else 0), (3 if version >= SIGNALS_SINCE else 0)
         attributes = struct.pack("QQQ", self._handled, tcp, scopes)
         self._descriptor = libc("syscall", _CREATE, attributes, len(attributes), 0)
+        for path, access in rules:
+            self.allow(path, access)
 
     def allow(self, path: Path, access: int) -> None:
         try:
@@ -44,3 +47,6 @@ class Ruleset:
 
     def enforce(self) -> None:
         libc("syscall", _RESTRICT, self._descriptor, 0)
+
+    def close(self) -> None:
+        os.close(self._descriptor)

@@ -8,15 +8,10 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from autograder.sandbox.wire import Display, Error, Stream
+from autograder.sandbox.wire import Display, Error, Stream, as_text
 
 _MOST_CHARACTERS = 200_000
 _MOST_DISPLAYED = 8 * 2**20
-
-
-def as_text(text: str) -> str:
-    """Without lone surrogates, which no file can hold."""
-    return text.encode(errors="replace").decode()
 
 
 class Outputs:

@@ -13,7 +13,9 @@ def fill(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         if "/" in name:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        # Executable, since the assignment may ship a script and `chmod` does nothing in a fork.
+        with open(os.open(folder / name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755), "wb") as file:
+            file.write(content)
 
 
 def empty(folder: Path) -> None:

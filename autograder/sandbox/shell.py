@@ -13,8 +13,8 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from autograder.sandbox.outputs import Capture, Outputs, as_text
-from autograder.sandbox.wire import Error, Failure
+from autograder.sandbox.outputs import Capture, Outputs
+from autograder.sandbox.wire import Error, Failure, as_text
 
 OUTPUTS = Outputs()
 STDOUT, STDERR = Capture(OUTPUTS, "stdout"), Capture(OUTPUTS, "stderr")

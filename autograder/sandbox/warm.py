@@ -102,6 +102,8 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
             if not _asked_for.issuperset(modules):
                 _preload(shell, modules)
                 limits = resource_limits(opening.policy.limits)
+            if confinement:
+                confinement.before_fork()
             with _receive_socket(slot) as channel:
                 pid = _fork(run, channel, students_files)
             try:

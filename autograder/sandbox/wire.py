@@ -108,6 +108,11 @@ class Reply(Struct):
     question: tuple[str, list[Any]] | None = None  # a stand-in was called, and waits for its value
 
 
+def as_text(text: str) -> str:
+    """Without lone surrogates, which no file can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def send(channel: socket.socket, message: Any) -> None:
     channel.sendall(frame(msgpack.encode(message)))
 

@@ -9,6 +9,7 @@ from .values import Opaque, Table
 
 _MOST_ITEMS = 12
 _MOST_CHARACTERS = 60
+_MOST_SHOWN = 1000
 
 
 def show(value: Any, digits: int = 6) -> str:
@@ -35,7 +36,7 @@ def show(value: Any, digits: int = 6) -> str:
 def show_apart(got: Any, want: Any) -> tuple[str, str]:
     """Both values, with as few digits as tell them apart."""
     digits = next((n for n in (4, 6, 9) if show(got, n) != show(want, n)), 15)
-    return show(got, digits), show(want, digits)
+    return show(got, digits)[:_MOST_SHOWN], show(want, digits)
 
 
 def show_call(name: str, parameters: Sequence[str], arguments: Sequence[Any]) -> str:

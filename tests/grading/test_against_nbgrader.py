@@ -68,6 +68,9 @@ def test_a_course_that_uses_everything(tmp_path):
         given("setup", "import helper, mine\ndata = [int(line) for line in open('data/values.txt')]"),
         solution("total", "xs", "return sum(xs)"),
         graded("total_test", "assert total([1]) == 1", "assert total(data) == helper.TOTAL", points=1.5),
+        graded("reads_the_code", "import inspect\nassert 'sum' in inspect.getsource(total) and 'def total' in In[-3]"),
+        graded("runs_a_script", "out = !./tool.sh\nassert out == ['hi']"),
+        graded("own_process", "import psutil\nassert psutil.Process().memory_info().rss"),
         graded("free_check", "assert total([]) == 0", points=0),
         graded("part_credit", "0.25 * (total([2, 3]) == 5) + 0.5", points=0.75),
         graded("own_module", "assert mine.double(4) == 8"),
@@ -86,6 +89,7 @@ def test_a_course_that_uses_everything(tmp_path):
         "source/hw/data/values.txt": "1\n2\n3\n",
         "source/hw/helper.py": "TOTAL = 6\n",
         "source/hw/mine.py": "def double(x):\n    return 2 * x\n",
+        "source/hw/tool.sh": "#!/bin/sh\necho hi\n",
         "autotests.yml": AUTOTESTS,
         "per_hour.py": PLUGIN,
         "header.ipynb": nbformat.writes(new_notebook(cells=[given("header", "import math")])),
@@ -93,6 +97,7 @@ def test_a_course_that_uses_everything(tmp_path):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    (root / "source/hw/tool.sh").chmod(0o755)
     courses.write_source(root, first, notebook="first")
     (root / "nbgrader_config.py").write_text(f"c = get_config()\nc.CourseDirectory.course_id = 'plain'\n{CONFIG}")
     run(root, "nbgrader", "generate_assignment", "hw")
@@ -124,6 +129,7 @@ def test_a_course_that_uses_everything(tmp_path):
     scores = courses.scores(root, database="marks.db")
     assert scores.keys() == {"late", "mistaken", "blank", "half"}
     assert (scores["late"]["carried"], scores["mistaken"]["part_credit"], scores["half"]["essay"]) == (2, 0.5, 0)
+    assert all(scores["late"][cell] == 2 for cell in ("reads_the_code", "runs_a_script", "own_process"))
     assert (root / "marked/late/hw/data/values.txt").exists()
 
 

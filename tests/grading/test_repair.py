@@ -140,6 +140,7 @@ def test_which_file_is_graded(tmp_path):
         "other_assignment": {"sheet.ipynb": nbformat.v4.new_notebook(cells=[new_markdown_cell("# Week 9")])},
         "only_a_pdf": {"sheet.pdf": b"%PDF"},
         "empty_file": {"sheet.ipynb": b""},
+        "odd_file_names": {"caf\udce9.ipynb": right, "m\udce9.py": b""},
         "bad_time": {"sheet.ipynb": right, "timestamp.txt": b"yesterday-ish"},
         "shadows_numpy": {"sheet.ipynb": right, "numpy.py": b"raise SystemExit"},
     }
@@ -147,11 +148,12 @@ def test_which_file_is_graded(tmp_path):
         for name, content in files.items():
             courses.submit(root, student, content, name=name)
     courses.submit(root, "capital_folder", right, "HW", "sheet.ipynb")
+    courses.submit(root, "loose", right, ".", "sheet.ipynb")
     courses.submit(root, "linked", b"", name="x").with_name("sheet.ipynb").symlink_to(root / "source/hw/sheet.ipynb")
 
     reasons = courses.grade(root).not_graded
 
-    graded = ["worked_in_a_copy", "kept_a_draft", "kept_notes", "shadows_numpy", "capital_folder"]
+    graded = ["worked_in_a_copy", "kept_a_draft", "kept_notes", "shadows_numpy", "capital_folder", "odd_file_names"]
     assert courses.totals(root) == dict.fromkeys(graded, 8)
     causes = {
         "two_versions": "a.ipynb and b.ipynb",
@@ -160,6 +162,7 @@ def test_which_file_is_graded(tmp_path):
         "empty_file": "is empty",
         "bad_time": "not a time",
         "linked": "points out",
+        "loose": "in no assignment's folder",
     }
     assert reasons.keys() == causes.keys() and all(cause in reasons[student] for student, cause in causes.items())
     assert "not a zero" in courses.feedback(root, "empty_file")
