@@ -73,7 +73,7 @@ SPOILED = {
     "too many": (lambda folder: [(folder / str(n)).touch() for n in range(5001)], "more than 5,000 files"),
     "too deep": (lambda folder: (folder / ("d/" * 300)).mkdir(parents=True), "longer than 400"),
     "empty secret": (lambda folder: (folder / "submission_secret.txt").write_text(""), "lacks"),
-    "bad name": (lambda folder: folder.rename(folder.with_name("eve+hw+\n\x1b")), "eve+hw+??: Its name is not"),
+    "bad name": (lambda folder: folder.rename(folder.with_name("eve+hw+\n\x1b")), "inbound/eve+hw+??"),
     "climbing name": (lambda folder: folder.rename(folder.with_name("..+hw+2027")), "Its name is not"),
     "other assignment": (lambda folder: folder.rename(folder.with_name("eve+hw9+2027")), "no assignment 'hw9'"),
 }

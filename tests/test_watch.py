@@ -156,5 +156,5 @@ def test_a_real_watcher_killed_at_work_is_followed_by_one_that_finishes_it(excha
 def test_once_deals_with_what_is_there_and_names_what_is_held(exchange):
     exchange.submit("ada")
     (exchange.inbound / "junk").touch()
-    assert "junk: Its name is not" in run(exchange.root, "autograder", "watch", "--once").stderr
+    assert re.search("Its name is not .*/junk", run(exchange.root, "autograder", "watch", "--once").stderr)
     assert totals(exchange.root) == {"ada": 8}

@@ -38,7 +38,8 @@ def watch(
     watcher = Watcher(open_course(course), say, not unconfined)
     if once:
         raise typer.Exit(1 if any(level == "error" for level, _ in watcher.sweep()) else 0)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a Hub started in the background passes SIGINT on as ignored
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         watcher.run()
 

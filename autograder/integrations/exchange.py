@@ -190,8 +190,8 @@ def strays(course: Course, inbound: Path, names: list[str]) -> Iterator[Notice]:
 
 
 def _held(path: Path, reason: str) -> Notice:
-    """A student chose the names in it, so it is kept to one printable line."""
-    return "warning", "".join(each if each.isprintable() else "?" for each in f"Held {path}: {reason}")
+    """A student chose the names in it, so it is kept to one printable line. Formgrader shows only its start."""
+    return "warning", "".join(each if each.isprintable() else "?" for each in f"Held: {reason} It is {path}")
 
 
 class GuardedCollect(ExchangeCollect):  # type: ignore[misc]

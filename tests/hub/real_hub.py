@@ -48,6 +48,7 @@ class Hub:
         self.folder, self.root, self.home = folder, folder / tag, folder / "hub"
         self.course_id, self.instructor, self.ada, self.bob = tag, f"{tag}-prof", f"{tag}-ada", f"{tag}-bob"
         self.bobs_id = f"{tag.upper()} Bob@example.org"  # no Unix account can have this name
+        self.local = f"{tag}-local"  # for an account that the machine has already
         self.inbound, self.log = folder / "exchange" / tag / "inbound", folder / "hub.log"
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]

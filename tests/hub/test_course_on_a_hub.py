@@ -71,10 +71,14 @@ def hub(chromium):
     with open_folder() as folder:
         hub = Hub(folder)
         access_list = os.listxattr(environments.references())
-        yield hub
+        system.run("useradd", "--create-home", hub.local)
+        try:
+            yield hub
+            assert hub.accounts() == [hub.local]
+        finally:
+            system.run("userdel", "--remove", hub.local)
         for number, page in enumerate(page for context in chromium.contexts for page in context.pages):
             shoot(page, f"last-{number}")
-        assert hub.accounts() == []
         assert not [each for each in grp.getgrall() if hub.course_id in each.gr_name]
         assert not [*Path("/home").glob(f"{hub.course_id}*"), *folder.glob("hub"), *folder.glob("exchange")]
         assert {path.lstat().st_uid for path in hub.root.rglob("*")} == {0}
@@ -91,6 +95,7 @@ def test_a_course_from_release_to_feedback(chromium, hub):
         formgrader = instructor.frame_locator("iframe[src*=formgrader]")
         press(formgrader, "td.release a", "Successfully released")
         shoot(instructor, "released")
+        use_the_terminal(instructor)
 
         for student in (ada, bob):
             fetch(student)
@@ -119,7 +124,7 @@ def test_a_course_from_release_to_feedback(chromium, hub):
 
 def shoot(page, name):
     if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png")
+        page.screenshot(path=f"{folder}/{name}.png", animations="disabled")
 
 
 def check_processes(hub, process):
@@ -162,6 +167,16 @@ def menu(page, name, item):
     return labels
 
 
+def use_the_terminal(page):
+    menu(page, "File", "New Launcher")
+    with page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
+        page.locator(".jp-LauncherCard", has_text="Terminal").first.click()
+    page.locator(".xterm-helper-textarea").focus()
+    with opened.value.expect_event("framereceived", lambda frame: "staff/bin/autograder" in frame):
+        page.keyboard.type("command -v autograder\n", delay=30)
+    page.get_by_role("tab", name="Formgrader").click()
+
+
 def fetch(page):
     expect(page.locator(".jp-Launcher")).to_be_visible()
     offered = menu(page, "Nbgrader", "Assignment List")
@@ -180,7 +195,7 @@ def open_and_run(page, path):
 
 def explore(page):
     open_and_run(page, NOTEBOOK)
-    page.locator(".jp-Notebook .jp-Cell").first.wait_for(state="attached")
+    expect(page.get_by_text(re.compile(r"(\d+) of \1 done"))).to_be_attached()  # the last cell has run
     page.keyboard.press("Control+f")
     page.keyboard.type('explore("ar1-entropy")')
     cell = page.locator(".jp-CodeCell", has_text='explore("ar1-entropy")')
@@ -191,6 +206,7 @@ def explore(page):
     cell.locator(".noUi-handle").first.press("ArrowLeft")
     expect(picture).not_to_have_attribute("src", before)
     picture.scroll_into_view_if_needed()
+    expect(picture).to_be_in_viewport()
     shoot(page, "explorer")
 
 
@@ -309,8 +325,11 @@ def check_names_what_is_broken(hub):
 
 def add_students_while_it_runs(chromium, hub):
     passwords, newcomer = hub.passwords(), f"{hub.course_id}-cy"
-    hub.enrol(newcomer)
-    hub.command("--no-start", "--yes")
+    hub.enrol(newcomer, hub.local)
+    assert f"--adopt {hub.local}" in hub.command("--no-start", "--yes", check=False).stderr
+    assert newcomer not in hub.accounts()
+    hub.command("--no-start", "--yes", "--adopt", hub.local)
+    assert stat.S_IMODE(Path("/home", hub.local).stat().st_mode) == 0o700
     assert hub.passwords() == passwords | {newcomer: hub.passwords()[newcomer]}
     expect(log_in(chromium, hub, newcomer, "wrong").locator("body")).to_contain_text("Invalid username or password")
     log_in(chromium, hub, newcomer).wait_for_url(re.compile("spawn-pending|/user/"), wait_until="commit")

@@ -6,6 +6,7 @@ import platform
 import shutil
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from autograder.grading.errors import CourseError
 from autograder.integrations.hub.site import Site
@@ -74,10 +75,12 @@ def _install(site: Site, python: Path, requirements: list[str], mode: int) -> Pa
 
 
 def _configure(python: Path, server_extensions: list[str], lab_extensions: list[str]) -> None:
-    """Turn these off."""
+    """With these extensions turned off."""
     folder = python.parents[1] / "etc/jupyter"
     (folder / "labconfig").mkdir(exist_ok=True)
-    server = {"ServerApp": {"jpserver_extensions": dict.fromkeys(server_extensions, False)}}
+    terminal = {"shell_command": ["/bin/bash"]}  # a log-in shell would drop the environment from PATH
+    server: dict[str, Any] = {"ServerApp": {"jpserver_extensions": dict.fromkeys(server_extensions, False)}}
+    server["ServerApp"]["terminado_settings"] = terminal
     (folder / "jupyter_server_config.json").write_text(json.dumps(server))
     lab = {"disabledExtensions": dict.fromkeys([*lab_extensions, _NEWS], True)}
     (folder / "labconfig/page_config.json").write_text(json.dumps(lab))

@@ -126,6 +126,8 @@ def removal_plan(site: Site) -> list[Step]:
     if pid := site.running_pid():
         raise CourseError(f"The Hub is running as process {pid}. Stop it first.")
     text = f"Give {site.course} back to its earlier owner, with its grades and all collected work."
+    if site.closed:
+        text += f" Restore the access list of {', '.join(site.closed)}."
     if str(site.course_exchange) in site.made:
         text += f" Delete {site.course_exchange}, with any work not yet collected."
     names = ", ".join(accounts.made(site)) or "none"
