@@ -5,6 +5,7 @@ import ipaddress
 import os
 import re
 import shutil
+import signal
 import socket
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -152,5 +153,6 @@ def start(site: Site) -> NoReturn:
     """This process becomes the Hub, with none of the caller's environment for students' servers to inherit."""
     path = [str(site.staff_python.parent), str(Path(tool("configurable-http-proxy")).parent), os.defpath]
     environment = {"PATH": os.pathsep.join(path), "LANG": "C.UTF-8", "HOME": str(site.private)}
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job ignores it, and the Hub stops its servers with it
     os.chdir(site.private)
     os.execve(site.staff_python, [str(site.staff_python), "-m", "jupyterhub", "-f", str(site.config_file)], environment)
