@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import autograder
-from benchmarks import course, heavy, mutants, plain, scale, student
+from benchmarks import course, heavy, mutants, plain, scale, student, submit_to_feedback
 
 SECTIONS = {
     "plain": plain.against_the_peers,
@@ -20,6 +20,7 @@ SECTIONS = {
     "scale": scale.large_class,
     "cluster": scale.cluster,
     "student": student.waits,
+    "watch": submit_to_feedback.waits,
     "mutants": mutants.caught,
 }
 

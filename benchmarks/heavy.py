@@ -9,13 +9,14 @@ from pathlib import Path
 from benchmarks.measure import Row, first_grading, sample_of
 from tests import courses
 
+PYPLOT = "import numpy as np\nimport matplotlib.pyplot as plt"
+TWO_FIGURES = (
+    "x = np.linspace(0, 9, 300); plt.plot(x, np.sin(x * seed)); plt.title('waves'); plt.show(); "
+    "plt.hist(np.cos(x * seed), 30); plt.xlabel('value'); plt.show()"
+)
 KINDS = {
-    "plot": (
-        100,
-        "import numpy as np\nimport matplotlib.pyplot as plt",
-        "x = np.linspace(0, 9, 300); plt.plot(x, np.sin(x * seed)); plt.title('waves'); plt.show(); "
-        "plt.hist(np.cos(x * seed), 30); plt.xlabel('value'); plt.show()",
-    ),
+    "draw 2 figures": (100, PYPLOT, TWO_FIGURES),
+    "draw 6 figures": (100, PYPLOT, f"for _ in range(3): {TWO_FIGURES}"),
     "compute for a second": (30, "import math", "sum(math.sin(i * seed) for i in range(21_000_000))"),
 }
 # A warm process that draws each figure as a notebook would. The first call is not counted.
@@ -38,7 +39,7 @@ def overhead(folder: Path) -> Iterator[Row]:
     cores = len(os.sched_getaffinity(0))
     for kind, (size, setup, body) in KINDS.items():
         cells = [courses.given("setup", setup), courses.solution("work", "seed", body)]
-        root = courses.make_course(folder / kind.split()[0], [*cells, courses.graded("t", "", "work(1.5)")])
+        root = courses.make_course(folder / kind.replace(" ", "-"), [*cells, courses.graded("t", "", "work(1.5)")])
         for number in range(size):
             answer = f"def work(seed):\n    seed += {number / size}\n    {body}"
             courses.submit(root, f"s{number}", courses.solved(root, work=answer))

@@ -3,45 +3,39 @@
 One account plays every student, so the check of owners is off. Run: python -m benchmarks.submit_to_feedback
 """
 
-import json
 import random
 import statistics
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
 from nbgrader.utils import notebook_hash
 
 from autograder.integrations.scaffold import create_course
+from benchmarks.measure import Row, limit_row
 from tests.courses import cell_of, released, scores, solved
 from tests.exchanges import ONE_ACCOUNT, Exchange, wait_for
 
 ASSIGNMENT = "time-series"
+ALONE, CROWD = 11, 100
 # No other answer calls these, so leaving one out costs the points of its own test and no more.
 SKIPPABLE = ("ar1_predictability", "split_scale", "rates_with_shared_shocks", "effect_of_leak_on_error")
 
 
-def measure(alone: int = 11, crowd: int = 100, within_seconds: float = 60) -> dict[str, float]:
-    """First `alone` submissions one at a time, then `crowd` at random moments. Times start at the Submit."""
-    with tempfile.TemporaryDirectory() as folder:
-        exchange, rng = _course(Path(folder)), random.Random(0)
-        work = {f"s{number:03}": _work(exchange.root, rng) for number in range(alone + crowd)}
-        students = list(work)
-        with exchange.watching():
-            waits = [_hand_in(exchange, work, {student: 0.0})[student] for student in students[:alone]]
-            moments = {student: rng.uniform(0, within_seconds) for student in students[alone:]}
-            crowded = _hand_in(exchange, work, moments)
-        found = scores(exchange.root)
-        right = [student for student in crowded if _is_right(exchange, student, work[student][1], found)]
-    return {
-        "median_seconds": statistics.median(waits),
-        "first_seconds": waits[0],
-        "crowd": crowd,
-        "crowd_graded_right": len(right),
-        "crowd_median_seconds": statistics.median(crowded.values()),
-        "crowd_slowest_seconds": max(crowded.values()),
-    }
+def waits(folder: Path) -> Iterator[Row]:
+    """First submissions one at a time, then a crowd at random moments. Times start at the Submit."""
+    exchange, rng = _course(folder), random.Random(0)
+    work = {f"s{number:03}": _work(exchange.root, rng) for number in range(ALONE + CROWD)}
+    students = list(work)
+    with exchange.watching():
+        alone = [_hand_in(exchange, work, {student: 0.0})[student] for student in students[:ALONE]]
+        crowded = _hand_in(exchange, work, {student: rng.uniform(0, 60) for student in students[ALONE:]})
+    found = scores(exchange.root)
+    right = sum(_is_right(exchange, student, work[student][1], found) for student in crowded)
+    yield limit_row("Submit to feedback, median", statistics.median(alone), 3)
+    figure = f"{right} right, the slowest in {max(crowded.values()):.1f} s"
+    yield Row(f"{CROWD} submissions in one minute", figure, target="all right", met=right == CROWD)
 
 
 def _course(folder: Path) -> Exchange:
@@ -93,7 +87,3 @@ def _is_right(exchange: Exchange, student: str, expected: dict, found: dict) -> 
     pages, total = exchange.fetch_feedback(student), sum(filter(None, expected.values()))
     shows_it = len(pages) == 1 and f"Feedback for {student}" in pages[0] and f"{total:g} / " in pages[0]
     return found.get(student) == expected and shows_it
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

@@ -44,13 +44,15 @@ class Exchange:
         """A notebook of the plain course worth 8 points, less 2 for each mistake."""
         return solved(self.root, **{name: wrong(name) for name in list(PLAIN)[:mistakes]})
 
-    def submit(self, student, notebook=None):
+    def submit(self, student, notebook=None, name=None):
         """Returns the new folder in the exchange."""
         home = self.folder / "homes" / student / self.assignment
         if not home.exists():
             home.parent.mkdir(parents=True)
             self._student(student, "FetchAssignment").start()
         next(home.glob("*.ipynb")).write_text(json.dumps(notebook or self.work()))
+        if name:
+            next(home.glob("*.ipynb")).rename(home / name)
         submit = self._student(student, "Submit")
         submit.start()
         return self.inbound / submit.assignment_filename

@@ -159,5 +159,5 @@ def test_a_helper_may_be_handed_a_plain_list(ours):
     mixed_bases = "def perplexity(probs):\n    return np.exp(-np.mean(np.log2(probs)))"
     with_list = "def unigram_perplexity(probs, ids):\n    return perplexity([probs[i] for i in ids])"
     page = graded_page(ours, "language-models", perplexity=mixed_bases, unigram_perplexity=with_list)
-    section = text_of(page).partition("✗ unigram_perplexity")[2].partition("Your code")[0]
+    section = text_of(page).partition(" unigram_perplexity ")[2].partition("Your code")[0]
     assert "only because it calls your perplexity" in section

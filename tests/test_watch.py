@@ -158,3 +158,10 @@ def test_once_deals_with_what_is_there_and_names_what_is_held(exchange):
     (exchange.inbound / "junk").touch()
     assert re.search("Its name is not .*/junk", run(exchange.root, "autograder", "watch", "--once").stderr)
     assert totals(exchange.root) == {"ada": 8}
+
+
+def test_feedback_finds_a_student_who_renamed_the_notebook(exchange):
+    exchange.settings(AT_ONCE)
+    exchange.submit("ada", name="my sheet.ipynb")
+    sweep(exchange)
+    assert shown(exchange, "ada") == ["8 / 8"] and exchange.listed_with_feedback("ada") == [True]

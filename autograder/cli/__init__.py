@@ -17,6 +17,8 @@ for commands in (course, demo, grade, report, lms, hub):
 
 
 def main() -> None:
+    # An optional extra of jsonschema that nothing here uses. Importing it builds parsers for half a second.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except Exception as error:

@@ -24,8 +24,7 @@ def settled_records(
     stage.init_plugin()
     changes = []
     for record in records.values():
-        if extension := course.settings.extensions.get(assignment, {}).get(record.student):
-            record.due = max(extension, record.due or extension)  # the class's date may have moved past it
+        record.due = extended(course.settings, assignment, record.student, record.due)
         record.seconds_late = seconds_late(course.settings, record.due, record.timestamp)
         for notebook, stored in record.penalties.items():
             penalty = None
@@ -48,6 +47,11 @@ def settled_records(
 def current_records(course: Course, assignment: str) -> dict[str, Record]:
     with db.Database(course) as database, database.transaction() as connection:
         return settled_records(course, connection, assignment)
+
+
+def extended(settings: Settings, assignment: str, student: str, due: datetime | None) -> datetime | None:
+    """The later of the two, since the class's date may have moved past the extension."""
+    return max(filter(None, (due, settings.extensions.get(assignment, {}).get(student))), default=None)
 
 
 def seconds_late(settings: Settings, due: datetime | None, submitted: datetime | None) -> float:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from autograder.grading.autograded import autograded_notebook
 from autograder.grading.blueprint import Template
 from autograder.grading.cells import Cell
@@ -38,7 +40,7 @@ def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes])
     for sitting in sit_all(job, sandbox, {name: repaired for name, (_, repaired) in found.items()}, files):
         name = sitting.template.name
         if name in found:
-            graded.result.notebooks.append(sitting.result())
+            graded.result.notebooks.append(replace(sitting.result(), file=found[name][0]))
             graded.files[f"{name}.ipynb"] = autograded_notebook(sitting, job.show_model_answers)
         else:
             graded.result.notebooks.append(_not_handed_in(sitting))

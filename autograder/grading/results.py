@@ -31,6 +31,7 @@ class NotebookResult(Struct, omit_defaults=True):
     name: str
     items: list[Item]
     repairs: list[str] = []
+    file: str = ""  # what the student called it
     unanswered: list[str] = []  # answer cells left as released
 
 

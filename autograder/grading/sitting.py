@@ -50,7 +50,7 @@ class Sitting:
     def result(self) -> NotebookResult:
         items = [self.items[cell] for cell in sorted(self.items, key=lambda cell: cell.slot or 0)]
         blank = [slot.grade_id for cell in self.cells if cell.blank and (slot := self.slot(cell))]
-        return NotebookResult(self.template.name, items, self.repaired.notes, blank)
+        return NotebookResult(self.template.name, items, self.repaired.notes, unanswered=blank)
 
     def score(self, run: Run) -> None:
         self.steps = {cell: step for cell in self.cells if (step := self._step(cell, secret=True))}

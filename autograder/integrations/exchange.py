@@ -17,7 +17,7 @@ from sqlalchemy import select
 from autograder.grading import database as db
 from autograder.grading.course import Course
 from autograder.grading.errors import CourseError, HeldError
-from autograder.grading.lateness import copy_due_date, local, seconds_late
+from autograder.grading.lateness import copy_due_date, extended, local, seconds_late
 from autograder.integrations.inbound import UnfinishedError, label_of, read_submission
 from autograder.integrations.received import Copy, Received
 
@@ -71,8 +71,9 @@ class Collection:
     def due(self, student: str) -> datetime | None:
         """With the student's extension. They may have no record in the gradebook yet."""
         due, extra = self._gradebook_dates
-        extended = self.course.settings.extensions.get(self.assignment, {}).get(student)
-        return extended or (due and due + (extra.get(student) or timedelta()))
+        return extended(
+            self.course.settings, self.assignment, student, due and due + (extra.get(student) or timedelta())
+        )
 
     @cached_property
     def _gradebook_dates(self) -> tuple[datetime | None, dict[str, timedelta | None]]:

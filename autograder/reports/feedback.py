@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -72,15 +73,20 @@ class FeedbackWriter:
             return
         # `nbgrader release_feedback` stops without these two, which only the exchange supplies.
         files = {"timestamp.txt": b"", "submission_secret.txt": secrets.token_hex(32).encode()}
+        submitted = self._course.path("submitted", self._assignment, record.student)
         for name in files:
-            path = self._course.path("submitted", self._assignment, record.student) / name
             with suppress(OSError):
-                if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000:
-                    files[name] = path.read_bytes()
+                if stat.S_ISREG((info := (submitted / name).lstat()).st_mode) and info.st_size < 1000:
+                    files[name] = (submitted / name).read_bytes()
         found = {notebook.name: notebook for notebook in record.result.notebooks}
         for name in self._notebooks:
             page = self._render(record, found.get(name) or NotebookResult(name, []))
             files[f"{name}.html"] = stamp + page.encode(errors="replace")
+        if (submitted / "submission_secret.txt").exists():
+            # Students' nbgrader asks the exchange for a page under each name that they handed in.
+            pages = {notebook.file: notebook.name for notebook in record.result.notebooks}
+            for path in submitted.glob("*.ipynb"):
+                files.setdefault(f"{path.stem}.html", files[f"{pages.get(path.name, self._notebooks[0])}.html"])
         replace_folder(folder, files, self._mode, self._course.directory.groupshared)
 
     def _render(self, record: Record, notebook: NotebookResult) -> str:

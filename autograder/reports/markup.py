@@ -36,6 +36,11 @@ def number(value: float) -> str:
     return f"{round(value, 2) + 0.0:g}"
 
 
+def spreadsheet_text(value: str | None) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{value}" if value and value.lstrip().startswith(("=", "+", "-", "@")) else value or ""
+
+
 @lru_cache(maxsize=1024)
 def sentence(text: str) -> Markup:
     return Markup(inline(text))

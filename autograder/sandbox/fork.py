@@ -14,7 +14,7 @@ import msgspec
 from autograder.sandbox import wire
 from autograder.sandbox.watchdog import Watchdog
 
-_TICK = 0.05
+_TICK = 0.1
 _GRACE = 1.0  # seconds to answer an interrupt
 _PATIENCE = 20  # how many times slower than an idle machine a busy one may be
 _replies = msgspec.msgpack.Decoder(wire.Reply)

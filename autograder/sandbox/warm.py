@@ -25,7 +25,12 @@ from autograder.sandbox.scratch import empty
 from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell, create_shell
 
 _DIE_WITH_PARENT, _ADOPT_ORPHANS = 1, 36
-_FIRST_PLOT = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='a')\nplt.title('b')\nplt.show()"
+_FIRST_PLOT = """
+import matplotlib.pyplot as plt
+for _ in range(3):  # Python specialises code that has run a few times, and a fork would copy each page to do so
+    plt.plot([0, 1], label="a"), plt.scatter([0], [1]), plt.hist([0, 1]), plt.title("b"), plt.xlabel("c"), plt.legend()
+    plt.show()
+"""
 _asked_for: set[str] = set()
 
 

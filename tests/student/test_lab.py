@@ -85,6 +85,8 @@ def test_a_wrong_answer_is_diagnosed_fixed_and_explored(chromium, course, lab, t
     page.goto(lab("time-series/time-series.ipynb"))
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'")
 
+    page.add_style_tag(content=".Toastify { display: none }")  # Lab's offer of news would cover the screenshots
+
     def go_to(grade_id):
         index = notebook.cells.index(courses.cell_of(notebook, grade_id))
         script = (

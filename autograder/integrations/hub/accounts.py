@@ -17,6 +17,7 @@ import psutil
 from autograder.grading.errors import CourseError
 from autograder.integrations.hub.site import Site
 from autograder.integrations.hub.system import account_of, run
+from autograder.reports.markup import spreadsheet_text
 
 _VALID = re.compile(r"[a-z][a-z0-9_.-]{0,31}")  # the Hub lowers the case of what is typed at its log-in page
 _PEOPLE = range(1000, 60000)  # the user ids that are not the system's
@@ -86,15 +87,10 @@ def create(site: Site, names: Iterable[str], emails: Mapping[str, str]) -> None:
         for name in names:
             password = "-".join("".join(secrets.choice(_UNMISTAKABLE) for _ in range(4)) for _ in range(4))
             student = site.logins.get(name, "")
-            rows.writerow([name, password, *map(_as_text, (student, emails.get(student, "")))])
+            rows.writerow([name, password, *map(spreadsheet_text, (student, emails.get(student, "")))])
             file.flush()
             _add(name, Path("/home", name), "--groups", site.group)
             run("chpasswd", text=f"{name}:{password}\n")
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run these as formulas."""
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) else cell
 
 
 def _add(name: str, home: Path, *options: str) -> None:

@@ -15,7 +15,7 @@ _SOURCES = {
     "configurable-http-proxy": "npm install -g configurable-http-proxy",
     "setfacl": "apt install acl",
     "useradd": "apt install passwd",
-    "uv": "pip install 'nbgrader-autograder[hub]'",
+    "uv": "pip install uv",
 }
 
 

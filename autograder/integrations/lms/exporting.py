@@ -17,6 +17,7 @@ from autograder.grading.records import Record
 from autograder.integrations.lms.identity import Student, match, read_students
 from autograder.integrations.lms.sheets import NUMBER, GradeColumn, Person, Sheet, grade_column, read_number, read_sheet
 from autograder.integrations.lms.standing import Standing, read_standing
+from autograder.reports.markup import spreadsheet_text
 
 
 @dataclass
@@ -119,7 +120,7 @@ def _plain_csv(standing: Standing, students: dict[str, Student], export: Export)
     totals = ["earned", "late_penalty", "total", "possible"]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_as_text, ["id", "last_name", "first_name", "email", *exercises, *totals, "note"]))
+    writer.writerow(map(spreadsheet_text, ["id", "last_name", "first_name", "email", *exercises, *totals, "note"]))
     for key, student in sorted(students.items()):
         scores: list[float | None] = [None] * (len(exercises) + len(totals))
         if record := standing.final.get(key):
@@ -133,7 +134,7 @@ def _plain_csv(standing: Standing, students: dict[str, Student], export: Export)
             export.written += 1
         else:
             export.left[standing.reason(key)].append(key)
-        who = map(_as_text, (key, student.last_name, student.first_name, student.email))
+        who = map(spreadsheet_text, (key, student.last_name, student.first_name, student.email))
         numbers = ("" if score is None else _two_places(score) for score in scores)
         writer.writerow([*who, *numbers, "" if record else standing.reason(key)])
     return text.getvalue().encode("utf-8-sig", errors="replace")  # Excel needs the mark to show accents
@@ -146,8 +147,3 @@ def _by_exercise(record: Record) -> dict[str, float]:
         if key in record.marks:
             points[names.get(key, key[1])] += record.marks[key].points or 0
     return points
-
-
-def _as_text(value: str | None) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{value}" if value and value.lstrip().startswith(("=", "+", "-", "@")) else value or ""

@@ -41,7 +41,7 @@ def _measured() -> tuple[Array, Array, dict[str, Array], Array]:
     ],
     phi=Slider("φ", -0.95, 0.95, 0.8, 0.05),
     sigma2=Slider("innovation variance σ²", 0.25, 4, 2, 0.25),
-    match=Menu("white noise has the same", MATCHES),
+    match=Menu("noise with equal", MATCHES),
 )
 def draw(yours: Yours, series: Axes, gap: Axes, explained: Axes, phi: float, sigma2: float, match: str) -> str:
     paths, spreads, gaps, r2 = _measured()
