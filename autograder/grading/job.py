@@ -19,7 +19,11 @@ _PACKAGE = Path(__file__).parents[1]
 @cache
 def engine_digest() -> str:
     """Changes with the code that scores, so that an upgrade regrades."""
-    paths = (path for folder in ("grading", "judge", "sandbox", "student") for path in (_PACKAGE / folder).glob("*.py"))
+    paths = (
+        path
+        for folder in ("exercises", "grading", "judge", "sandbox", "student")
+        for path in (_PACKAGE / folder).glob("*.py")
+    )
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()
 
 

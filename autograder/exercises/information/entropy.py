@@ -5,6 +5,7 @@ import math
 import numpy as np
 import scipy
 
+from autograder.exercises.distributions import distribution
 from autograder.judge.exercise import Cases, Exercise, Rng
 
 entropy = Exercise("entropy", title="Entropy")
@@ -31,23 +32,17 @@ entropy_bits.examples(
 )
 
 
-def _distribution(rng: Rng, size: int, parts: int = 100) -> np.ndarray:
-    """Positive multiples of 1/parts that sum to 1."""
-    cuts = np.sort(rng.choice(parts - 1, size - 1, replace=False)) + 1
-    return np.diff(cuts, prepend=0, append=parts) / parts
-
-
 @entropy_bits.cases("every outcome is possible", weight=2)
 def ordinary(rng: Rng) -> Cases:
     for size in (2, 2, 3, 3, 4, 5, 6, 8, 12):
-        yield (_distribution(rng, size),)
+        yield (distribution(rng, size),)
     yield (np.full(16, 1 / 16),)
 
 
 @entropy_bits.cases("impossible and certain outcomes", weight=2)
 def zeros(rng: Rng) -> Cases:
     for size, places in ((2, [0]), (3, [3]), (3, [1, 1]), (4, [0, 2, 4]), (6, [2, 5])):
-        yield (np.insert(_distribution(rng, size), places, 0),)
+        yield (np.insert(distribution(rng, size), places, 0),)
     yield (rng.permutation([1, 0, 0, 0]),)
     yield (rng.permutation([1.0, 0.0]),)
     yield ([1],)
@@ -58,7 +53,7 @@ def extremes(rng: Rng) -> Cases:
     for rare in (1e-4, 1e-7, 1e-100):
         yield (rng.permutation([rare, 1 - rare]),)
     for size in (50, 300, 1000):
-        yield (_distribution(rng, size, parts=100_000),)
+        yield (distribution(rng, size, parts=100_000),)
 
 
 @entropy_bits.misconception(try_next="A fair coin holds exactly one bit. What do you get for it?", credit=0.5)

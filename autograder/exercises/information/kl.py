@@ -5,6 +5,7 @@ import math
 import numpy as np
 import scipy
 
+from autograder.exercises.distributions import distribution, positive_pairs, zeros_in_p, zeros_in_q
 from autograder.judge.exercise import Cases, Exercise, Rng
 
 kl = Exercise("kl", title="KL divergence")
@@ -33,48 +34,17 @@ kl_bits.examples(
 )
 
 
-def _distribution(rng: Rng, size: int, parts: int = 100) -> np.ndarray:
-    """Positive multiples of 1/parts that sum to 1."""
-    cuts = np.sort(rng.choice(parts - 1, size - 1, replace=False)) + 1
-    return np.diff(cuts, prepend=0, append=parts) / parts
-
-
-@kl_bits.cases("every outcome is possible", weight=2)
-def ordinary(rng: Rng) -> Cases:
-    for size in (2, 2, 3, 3, 4, 5, 8, 12):
-        yield _distribution(rng, size), _distribution(rng, size)
-    same = _distribution(rng, 4)
-    yield same, same
-
-
-@kl_bits.cases("outcomes that p rules out")
-def zeros_in_p(rng: Rng) -> Cases:
-    for size, place in ((2, 0), (3, 3), (5, 2)):
-        p = np.insert(_distribution(rng, size), place, 0)
-        yield p, _distribution(rng, size + 1)
-        yield p, np.insert(_distribution(rng, size), place, 0)
-    certain = rng.permutation([1, 0, 0, 0])
-    yield certain, _distribution(rng, 4)
-    yield certain, certain
-    yield [1.0], [1.0]
-
-
-@kl_bits.cases("outcomes that q rules out or nearly rules out", weight=2)
-def zeros_in_q(rng: Rng) -> Cases:
-    for size, place, rare in ((1, 0, 1e-6), (2, 2, 1e-18), (4, 1, 1e-100)):
-        p, q = _distribution(rng, size + 1), _distribution(rng, size)
-        yield p, np.insert(q, place, 0)
-        yield p, np.insert(q * (1 - rare), place, rare)
-    yield [0, 0, 1], [1, 0, 0]
-    yield np.append(_distribution(rng, 2), 1e-100), np.append(_distribution(rng, 2), 0)
+kl_bits.cases("every outcome is possible", weight=2)(positive_pairs)
+kl_bits.cases("outcomes that p rules out")(zeros_in_p)
+kl_bits.cases("outcomes that q rules out or nearly rules out", weight=2)(zeros_in_q)
 
 
 @kl_bits.cases("long and nearly equal distributions")
 def extremes(rng: Rng) -> Cases:
     for size in (50, 300, 1000):
-        yield _distribution(rng, size, parts=100_000), _distribution(rng, size, parts=100_000)
+        yield distribution(rng, size, parts=100_000), distribution(rng, size, parts=100_000)
     for gap in (1e-3, 1e-4):
-        p = _distribution(rng, 3)
+        p = distribution(rng, 3)
         yield p, np.round(p + np.array([gap, 0, -gap]), 4)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import scipy
 
+from autograder.exercises.distributions import distribution
 from autograder.judge.exercise import Cases, Exercise, Rng
 
 DIRECTIONS = ("forward", "reverse")
@@ -37,17 +38,11 @@ best_fit.examples(
 )
 
 
-def _distribution(rng: Rng, size: int, parts: int = 100) -> np.ndarray:
-    """Positive multiples of 1/parts that sum to 1."""
-    cuts = np.sort(rng.choice(parts - 1, size - 1, replace=False)) + 1
-    return np.diff(cuts, prepend=0, append=parts) / parts
-
-
 def _contest(rng: Rng, size: int, count: int, parts: int = 100) -> tuple[np.ndarray, np.ndarray]:
     """A source and candidates with a different winner in each direction, both too clear for rounding to matter."""
     while True:
-        p = _distribution(rng, size, parts)
-        candidates = np.array([_distribution(rng, size, parts) for _ in range(count)])
+        p = distribution(rng, size, parts)
+        candidates = np.array([distribution(rng, size, parts) for _ in range(count)])
         scores = np.array([_scores(p, candidates, direction) for direction in DIRECTIONS])
         forward, reverse = scores.argmin(axis=1)
         best, second = np.sort(scores).T[:2]
@@ -69,7 +64,7 @@ def disagreements(rng: Rng) -> Cases:
 @best_fit.cases("zeros and infinite divergences")
 def zeros(rng: Rng) -> Cases:
     for size in (3, 4, 5):
-        p = _distribution(rng, size)
+        p = distribution(rng, size)
         # Each of these is close to p, and is ruled out in one direction by a single zero.
         narrower = np.round([p[0] + p[-1], *p[1:-1], 0, 0], 2)
         wider = np.append(np.round(0.9 * p, 3), 0.1)
@@ -83,16 +78,16 @@ def ties(rng: Rng) -> Cases:
     for order in ([2, 0, 1, 1, 0, 2], [2, 2, 1, 0, 0, 1]):
         p, candidates = _contest(rng, 3, 3)
         yield from _both_ways(p, candidates[order])
-    yield _distribution(rng, 3), np.eye(3, dtype=int), "forward"
-    yield [1, 0], [_distribution(rng, 2), _distribution(rng, 2)], "reverse"
-    yield from _both_ways(_distribution(rng, 4), [_distribution(rng, 4)])
+    yield distribution(rng, 3), np.eye(3, dtype=int), "forward"
+    yield [1, 0], [distribution(rng, 2), distribution(rng, 2)], "reverse"
+    yield from _both_ways(distribution(rng, 4), [distribution(rng, 4)])
 
 
 @best_fit.cases("many candidates, many outcomes and tiny probabilities")
 def extremes(rng: Rng) -> Cases:
     for size, count in ((8, 100), (200, 6)):
         yield from _both_ways(*_contest(rng, size, count, parts=10_000))
-    yield _distribution(rng, 2), [[1e-100, 1.0], [1e-60, 1.0], [1e-80, 1.0]], "forward"
+    yield distribution(rng, 2), [[1e-100, 1.0], [1e-60, 1.0], [1e-80, 1.0]], "forward"
 
 
 def _kl(p: np.ndarray, q: np.ndarray) -> float:

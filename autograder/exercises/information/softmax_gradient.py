@@ -5,6 +5,7 @@ import math
 import numpy as np
 import scipy
 
+from autograder.exercises.distributions import distribution
 from autograder.judge.exercise import Cases, Exercise, Rng
 
 softmax_gradient = Exercise("softmax-gradient", title="The softmax gradient")
@@ -33,12 +34,6 @@ loss_and_gradient.examples(
 )
 
 
-def _distribution(rng: Rng, size: int, parts: int = 100) -> np.ndarray:
-    """Positive multiples of 1/parts that sum to 1."""
-    cuts = np.sort(rng.choice(parts - 1, size - 1, replace=False)) + 1
-    return np.diff(cuts, prepend=0, append=parts) / parts
-
-
 def _logits(rng: Rng, size: int) -> np.ndarray:
     return rng.normal(0, 2, size).round(1)
 
@@ -59,17 +54,17 @@ def labels(rng: Rng) -> Cases:
 @loss_and_gradient.cases("targets spread over several classes", weight=2)
 def soft_targets(rng: Rng) -> Cases:
     for size in (2, 3, 4, 8):
-        yield _logits(rng, size), _distribution(rng, size)
-    yield _logits(rng, 5), np.insert(_distribution(rng, 3), [0, 2], 0)
-    yield rng.integers(-5, 6, size=3), _distribution(rng, 3)
-    yield _logits(rng, 300), _distribution(rng, 300, parts=100_000)
+        yield _logits(rng, size), distribution(rng, size)
+    yield _logits(rng, 5), np.insert(distribution(rng, 3), [0, 2], 0)
+    yield rng.integers(-5, 6, size=3), distribution(rng, 3)
+    yield _logits(rng, 300), distribution(rng, 300, parts=100_000)
 
 
 @loss_and_gradient.cases("logits that are all very large or all very small")
 def far_from_zero(rng: Rng) -> Cases:
     for offset in (985, -985):
         yield _logits(rng, 3) + offset, _label(rng, 3)
-        yield _logits(rng, 4) + offset, _distribution(rng, 4)
+        yield _logits(rng, 4) + offset, distribution(rng, 4)
 
 
 @loss_and_gradient.cases("logits far apart")
@@ -78,8 +73,8 @@ def far_apart(rng: Rng) -> Cases:
     for gap in (50, 900):
         yield _logits(rng, 3) - np.array([0, gap, 0]), [0, 1, 0]
     yield _logits(rng, 3) + np.array([60, 0, 0]), [1.0, 0.0, 0.0]
-    yield rng.permutation([1000, 0, -1000]), _distribution(rng, 3)
-    yield rng.permutation([1000.0, 1000.0, -1000.0, 999.0]), _distribution(rng, 4)
+    yield rng.permutation([1000, 0, -1000]), distribution(rng, 3)
+    yield rng.permutation([1000.0, 1000.0, -1000.0, 999.0]), distribution(rng, 4)
 
 
 def _log_softmax(logits: np.ndarray) -> np.ndarray:
