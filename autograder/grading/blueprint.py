@@ -32,7 +32,7 @@ class Slot:
     released: str
     attachments: dict[str, Any] | None = None
     scored: str | None = None  # the answer that a test hands to the judge
-    names: set[str] = field(default_factory=set)  # what an answer is there to define
+    names: frozenset[str] = frozenset()  # what an answer is there to define
     answers: list[int] = field(default_factory=list)  # the slots whose work a graded cell marks
     exercise: str = ""
     title: str = ""
@@ -87,7 +87,7 @@ def load_blueprint(course: Course, assignment: str) -> Blueprint:
     folder = course.path("source", assignment)
     notebooks = [_template(course, assignment, name) for name in course.notebooks(assignment)]
     names = [name for name in list_files(folder, course.directory.ignore) if not name.endswith(".ipynb")]
-    files = {name: (folder / name).read_bytes() for name in names}
+    files = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
     return Blueprint(assignment, notebooks, files, course.editable_files(assignment))
 
 
@@ -152,7 +152,7 @@ def _link(course: Course, slots: list[Slot]) -> None:
     last_answer: list[int] = []
     for index, slot in enumerate(slots):
         if slot.role == "answer":
-            defined = defined_names(slot.model) if slot.kind == "code" else set()
+            defined = defined_names(slot.model) if slot.kind == "code" else frozenset()
             slot.names = defined & tested or defined
             slot.answers = [index]
             if slot.kind == "code":

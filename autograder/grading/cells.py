@@ -23,6 +23,7 @@ class Cell:
     attachments: Any = None
     slot: int | None = None  # the instructor's cell that it stands for
     blank: bool = False  # an answer that was left as released
+    in_doubt: bool = False  # an answer that cannot be told from the student's other cells
 
     @property
     def grade_id(self) -> Any:

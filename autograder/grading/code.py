@@ -4,14 +4,22 @@ import ast
 import re
 import warnings
 from collections.abc import Collection
+from functools import lru_cache
+from symtable import symtable
 
 _DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+(?:, *\w+)*) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
 _IMPORTED = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.MULTILINE)
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def defined_names(source: str) -> set[str]:
-    return {name.strip() for pair in _DEFINED.findall(source) for name in "".join(pair).split(",")}
+@lru_cache(maxsize=256)
+def defined_names(source: str) -> frozenset[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            symbols = symtable(source, "<cell>", "exec").get_symbols()
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # then by the look of its lines
+        return frozenset(name.strip() for pair in _DEFINED.findall(source) for name in "".join(pair).split(","))
+    return frozenset(symbol.get_name() for symbol in symbols if symbol.is_assigned())
 
 
 def imported_modules(source: str) -> list[str]:

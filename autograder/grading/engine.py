@@ -12,7 +12,14 @@ from autograder.grading.marking import Graded, grade_submission, model_answers, 
 from autograder.sandbox.confine import obstacle
 from autograder.sandbox.pool import Sandbox
 
-_NOT_THE_STUDENTS = ("ModuleNotFoundError", "PermissionError", "URLError", "ConnectionError", "gaierror")
+_NOT_THE_STUDENTS = (
+    "ModuleNotFoundError",
+    "FileNotFoundError",
+    "PermissionError",
+    "URLError",
+    "ConnectionError",
+    "gaierror",
+)
 
 
 _kept: list[Sandbox] = []
@@ -76,6 +83,7 @@ class LocalEngine:
                 raise CourseError(
                     f"Nobody was graded, because your own {sitting.template.name}.ipynb cannot run in the sandbox: "
                     f"{blocked.type}: {blocked.message}. It has this Python's packages, the assignment's files and the "
-                    "folders in `readable` in course_config.py. It has no network, and writes only where it runs."
+                    "folders in `readable` in course_config.py, by absolute path. "
+                    "It has no network, and writes only where it runs."
                 )
         return misses

@@ -14,5 +14,5 @@ class HeldError(Exception):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_lower_case = {each.lower(): each for each in known}
-    nearest = get_close_matches(name.lower(), by_lower_case, 1, 0.0)
+    nearest = get_close_matches(name.lower(), by_lower_case, 1, 0.2)
     return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""

@@ -42,10 +42,7 @@ def blame_helpers(finding: Finding, helpers: list[str]) -> None:
     finding.try_next = f"Fix {names} first. This function can stay as it is."
 
 
-def cell_failed(step: Step, sources: Mapping[str, str], limits: Limits) -> Finding:
-    if not (step.reply and step.reply.failure):
-        return stopped(step, limits)
-    failure = step.reply.failure
+def cell_failed(failure: Failure, sources: Mapping[str, str]) -> Finding:
     summary = f"A cell that this needs ends in {failure.type[:60]}{_where(failure, sources)}."
     if failure.type == "NotImplementedError":
         return Finding(summary, try_next="Delete the line `raise NotImplementedError()`.", pattern="cell-error")
@@ -69,14 +66,15 @@ def failed_in_the_open(slot: Slot, reply: Reply) -> bool:
     return bool(line) and line in map(str.strip, slot.released.split("\n"))
 
 
-def visible_test_failed(slot: Slot, reply: Reply, sources: Mapping[str, str]) -> Finding:
-    failure = reply.failure
-    assert failure
-    finding = Finding("A visible test fails.", _test_line(slot.released, failure), pattern="visible-test")
+def visible_test_failed(slot: Slot, scored: Reply, shown: Reply | None, sources: Mapping[str, str]) -> Finding:
+    assert scored.failure
+    finding = Finding("A visible test fails.", _test_line(slot.source, scored.failure), pattern="visible-test")
     finding.try_next = "Run this test cell in your notebook, and work its case by hand."
+    if not (shown and (failure := shown.failure) and _test_line(slot.released, failure) == finding.call):
+        return finding
     if failure.type == "AssertionError":
         line = failure.frames[0][1] if failure.frames else 0
-        seen = [f"{call[:200]} is {value[:200]}" for at, call, value in reply.seen[-6:] if at == line]
+        seen = [f"{call[:200]} is {value[:200]}" for at, call, value in shown.seen[-6:] if at == line]
         finding.yours, finding.cause = "; ".join(dict.fromkeys(seen)), failure.message[:300]
     elif failure.type == "stderr":
         finding.cause = failure.message[:300]

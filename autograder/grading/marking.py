@@ -1,7 +1,8 @@
 """Grade one submission: its files in, its result and its autograded notebooks out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from autograder.grading.job import Job
 from autograder.grading.repair import Repaired, repair
 from autograder.grading.results import NotebookResult, Result
 from autograder.grading.running import Run
+from autograder.grading.second_run import SecondRun
 from autograder.grading.sitting import Sitting
 from autograder.grading.submission import find_notebooks, is_notebook, working_files
 from autograder.sandbox.pool import Sandbox
@@ -33,7 +35,7 @@ def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes])
     found = find_notebooks(job.blueprint, submitted)
     notes: list[str] = []
     files = working_files(job.blueprint, submitted, [name for name, _ in found.values()], notes)
-    next(iter(found.values()))[1].notes += notes
+    next(iter(found.values()))[1].add_notes(notes)
     given = job.blueprint.files.keys() - set(job.blueprint.editable)
     graded = Graded(Result(), {name: files[name] for name in files.keys() - given if not is_notebook(name)})
     files.pop("submission_secret.txt", None)
@@ -56,20 +58,33 @@ def sit_all(
     untouched = current = {**files, **job.kit_data}
     sittings = []
     for template in job.blueprint.notebooks:
-        sitting = Sitting(job, template, notebooks.get(template.name) or repair(template.slots, []))
-        sittings.append(sitting)
         if template.name not in notebooks:
+            sittings.append(Sitting(job, template, repair(template.slots, [])))
             continue
-        code = "\n".join(cell.source for cell in sitting.cells if cell.kind == "code")
+        repaired = notebooks[template.name]
+        code = "\n".join(cell.source for cell in repaired.cells if cell.kind == "code")
         modules = job.modules + [module for module in imported_modules(code) if module in _COMMON]
         budget = job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in template.slots))
+        new_run = partial(Run, sandbox, job.policy, budget=budget, modules=modules, students_files=students_files)
         more = template is not job.blueprint.notebooks[-1]
-        run = Run(sandbox, job.policy, current, budget, modules, students_files, keep_files=more)
-        sitting.score(run)
+        sitting, run = _best_version(job, template, repaired, partial(new_run, current, keep_files=more))
+        sittings.append(sitting)
         current = dict(run.files_left)
         if explain:  # from the files as handed in: the scoring run may have written hidden inputs to disk
-            sitting.explain(Run(sandbox, job.policy, untouched, budget, modules, students_files))
+            SecondRun(sitting).explain(new_run(untouched))
     return sittings
+
+
+def _best_version(job: Job, template: Template, repaired: Repaired, new_run: Callable[[], Run]) -> tuple[Sitting, Run]:
+    """A repair is a guess, so it must never cost points that the notebook earns as the student left it."""
+    tried = []
+    for version in filter(None, (repaired, repaired.literal)):
+        sitting, run = Sitting(job, template, version), new_run()
+        sitting.score(run)
+        tried.append((sitting, run))
+        if all(sitting.items[cell].status == "correct" for cell, _ in sitting.tests()):
+            break
+    return max(tried, key=lambda attempt: attempt[0].points)
 
 
 def notebook_with(template: Template, answers: Mapping[int, str]) -> Repaired:

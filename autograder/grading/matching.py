@@ -1,7 +1,9 @@
 """Find which of a student's cells stands for which of the instructor's, from the surest sign to the weakest."""
 
 from collections import defaultdict
-from difflib import SequenceMatcher
+from itertools import takewhile
+
+from rapidfuzz.distance import LCSseq
 
 from autograder.grading.blueprint import Slot
 from autograder.grading.cells import Cell
@@ -59,6 +61,7 @@ def _settle_copies(
         worked = [cell for cell in copies if not lacks_work(cell, slot)]
         chosen = last_before_test(slots, index, worked, cells) if worked else copies[-1]
         spare = [cell for cell in copies if is_blank(cell, slot) or same_code(cell.source, slot.released)]
+        spare += [cell for cell in copies if cell.source == chosen.source]
         if slot.kind != "code" and worked:
             chosen.source, spare = "\n\n".join(dict.fromkeys(cell.source for cell in worked)), copies
     else:
@@ -91,7 +94,9 @@ def _match_by_text(slots: list[Slot], cells: list[Cell]) -> None:
     found = {cell.slot for cell in cells}
     theirs = [cell.source.strip() if cell.slot is None else cell.slot for cell in cells]
     ours = [index if index in found else slot.released.strip() for index, slot in enumerate(slots)]
-    for block in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks():
+    codes: dict[object, int] = {}
+    # The longest common subsequence, since stubs, and sometimes tests, read alike.
+    for block in LCSseq.editops(_as_codes(ours, codes), _as_codes(theirs, codes)).as_matching_blocks():
         for step in range(block.size):
             cells[block.b + step].slot = block.a + step
     found = {cell.slot for cell in cells}
@@ -99,3 +104,17 @@ def _match_by_text(slots: list[Slot], cells: list[Cell]) -> None:
     for cell in cells:
         if cell.slot is None:
             cell.slot = moved.pop(cell.source.strip(), None)
+
+
+def _as_codes(keys: list[str | int], codes: dict[object, int]) -> list[int]:
+    return [codes.setdefault(key, len(codes)) for key in keys]
+
+
+def gap(index: int, cells: list[Cell]) -> list[Cell]:
+    """The cells between a slot's nearest neighbours, and those round the slot itself."""
+    placed = {cell.slot: position for position, cell in enumerate(cells) if cell.slot is not None}
+    start = placed.get(max((slot for slot in placed if slot < index), default=-1), -1)
+    after = list(takewhile(lambda cell: cell.slot in (None, index), cells[start + 1 :]))
+    if end := placed.get(min((slot for slot in placed if slot > index), default=-1)):
+        after += list(takewhile(lambda cell: cell.slot in (None, index), reversed(cells[:end])))
+    return [cell for cell in cells if cell in after]

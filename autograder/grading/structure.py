@@ -26,12 +26,12 @@ class Structure:
 
 
 def synchronise(connection: Connection, course_id: str, blueprint: Blueprint) -> Structure:
-    """Notebooks that have left the source stay in the gradebook: `nbgrader generate_assignment` decides on those."""
     course_id = course_id or "default_course"
     if not connection.scalar(select(db.COURSE.c.id).where(db.COURSE.c.id == course_id)):
         connection.execute(db.COURSE.insert().values(id=course_id))
     assignment = _ensure(connection, db.ASSIGNMENT, {"name": blueprint.assignment}, course_id=course_id)
     structure = Structure(blueprint.assignment, assignment, {}, {table: {} for table in _MARKED})
+    _follow_departed_notebooks(connection, assignment, blueprint)
     for template in blueprint.notebooks:
         kernelspec = json.dumps(template.metadata.get("kernelspec", {}))
         key = {"name": template.name, "assignment_id": assignment}
@@ -42,6 +42,22 @@ def synchronise(connection: Connection, course_id: str, blueprint: Blueprint) ->
                 if kind in kinds:
                     structure.cells[table][template.name, name] = cell
     return structure
+
+
+def _follow_departed_notebooks(connection: Connection, assignment: str, blueprint: Blueprint) -> None:
+    """One that was renamed keeps its marks under the new name. One that was removed stops counting."""
+    stored = connection.execute(select(db.NOTEBOOK).filter_by(assignment_id=assignment)).all()
+    new = [each for each in blueprint.notebooks if each.name not in {row.name for row in stored}]
+    for row in stored:
+        if row.name in {each.name for each in blueprint.notebooks}:
+            continue
+        cells = set(connection.scalars(select(db.SOURCE_CELL.c.name).filter_by(notebook_id=row.id)))
+        alike = [each for each in new if len(cells & {slot.grade_id for slot in each.slots}) > len(cells) / 2]
+        if len(alike) == 1:
+            new.remove(alike[0])
+            connection.execute(update(db.NOTEBOOK).filter_by(id=row.id).values(name=alike[0].name))
+        else:
+            _cells(connection, row.id, Template(row.name, {}, []))
 
 
 def _ensure(connection: Connection, table: Table, key: dict[str, str], **values: Any) -> str:

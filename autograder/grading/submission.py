@@ -20,7 +20,7 @@ from autograder.sandbox.wire import as_text
 
 MAX_FILES = 5000
 _NOTEBOOK = re.compile(r"(?!\._).*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
-_RECOGNISED = 0.5
+_RECOGNISED, _FOREIGN = 0.5, 0.6
 
 
 def read_files(folder: Path, listing: Mapping[str, os.stat_result], limit_mb: int) -> dict[str, bytes]:
@@ -61,7 +61,7 @@ def is_notebook(name: str) -> bool:
 def find_notebooks(blueprint: Blueprint, files: Mapping[str, bytes]) -> dict[str, tuple[str, Repaired]]:
     """For each notebook that was handed in: its file and its repaired cells."""
     expected = {f"{template.name}.ipynb" for template in blueprint.notebooks}
-    others = [name for name in files if is_notebook(name) and name not in expected]
+    others = [name for name in files if is_notebook(name) and name not in expected and files[name].strip()]
     found = {}
     for template in blueprint.notebooks:
         if chosen := _choose(blueprint, template, files, others):
@@ -100,7 +100,7 @@ def _choose(
             raise HeldError(f"{name} holds none of the cells of that notebook. It may belong to another assignment.")
         return name, exact
     for other, repaired in (worked or copies).items():
-        repaired.notes.insert(0, f"The work for {name} was found in {other}.")
+        repaired.add_notes([f"The work for {name} was found in {other}."])
         return other, repaired
     return None
 
@@ -114,11 +114,14 @@ def _is_copy_of(
     blueprint: Blueprint, template: Template, name: str, files: Mapping[str, bytes], repaired: Repaired
 ) -> bool:
     """Whether the file is more like this notebook than like any other of the assignment."""
-    if repaired.recognised == 1 and name == f"{template.name}.ipynb":
+    rightly_named = name == f"{template.name}.ipynb"
+    if repaired.foreign >= (1 if rightly_named else _FOREIGN):
+        return False
+    if repaired.recognised == 1 and rightly_named:
         return True
     rivals = (repair(each.slots, read_cells(name, files[name])) for each in blueprint.notebooks if each is not template)
     best = max((rival.recognised for rival in rivals), default=0)
-    return repaired.recognised > best or (repaired.recognised == best > 0 and name == f"{template.name}.ipynb")
+    return repaired.recognised > best or (repaired.recognised == best > 0 and rightly_named)
 
 
 def working_files(

@@ -120,4 +120,7 @@ def create_shell(home: str) -> Shell:
         display_pub_class=_Displays,
         compiler_class=_Compiler,
     )
+    shell.run_line_magic("load_ext", "storemagic")
+    for name in ("autosave", "clear"):  # a kernel's own magics, which only concern a screen
+        shell.register_magic_function(lambda line: None, magic_name=name)
     return shell

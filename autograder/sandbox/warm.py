@@ -87,6 +87,7 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
         os.chdir(work)
         os.environ.update(HOME=str(temporary), TMPDIR=str(temporary))
         tempfile.tempdir = None
+        shell.db = type(shell.db)(temporary / ".ipython")  # `%cd` and `%store` write to it
         # As in a kernel: after the standard library, before installed packages.
         sys.path.insert(next((i for i, entry in enumerate(sys.path) if entry.endswith("-packages")), 0), str(work))
         for kind, size in limits.items():

@@ -74,6 +74,10 @@ def test_hooks_on_the_shell_earn_nothing(tmp_path):
 def test_magics_plots_widgets_and_await_work_as_in_a_kernel(tmp_path):
     source = """%matplotlib inline
 import asyncio, ipywidgets, matplotlib.pyplot as plt
+%autosave 60
+%cd .
+kept = 1
+%store kept
 lines = !echo hello
 ipywidgets.interact(lambda x: lines.append(x), x=3)
 lines.append(await asyncio.sleep(0, "awaited"))

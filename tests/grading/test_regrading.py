@@ -91,3 +91,13 @@ def test_cells_can_be_added_and_removed_after_work_is_in(root, regenerate):
     assert by_hand(root) == {("right", "essay"): 2.5}
     change(CELLS)
     assert by_hand(root) == MARKS and courses.totals(root) == {"right": 8, "mistaken": 6}
+
+
+def test_a_renamed_notebook_keeps_its_marks_and_a_removed_one_stops_counting(root):
+    courses.write_source(root, [courses.graded("bonus", "pass")], notebook="extra")
+    courses.submit(root, "right", (root / "source/hw/extra.ipynb").read_bytes(), name="extra.ipynb")
+    assert courses.grade(root).moved == {"right": (10.5, 12.5)}
+    (root / "source/hw/extra.ipynb").unlink()
+    (root / "source/hw/sheet.ipynb").rename(root / "source/hw/week1.ipynb")
+    assert courses.grade(root).moved == {"right": (12.5, 10.5)}
+    assert by_hand(root) == MARKS and courses.totals(root) == {"right": 8, "mistaken": 6}

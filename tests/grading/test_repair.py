@@ -166,3 +166,29 @@ def test_which_file_is_graded(tmp_path):
     }
     assert reasons.keys() == causes.keys() and all(cause in reasons[student] for student, cause in causes.items())
     assert "not a zero" in courses.feedback(root, "empty_file")
+
+
+@pytest.fixture(scope="module")
+def one_name(tmp_path_factory):
+    """Every question asks for `answer`, and every visible test reads the same."""
+    cells = [courses.given("setup", "import numpy as np")]
+    for n in range(4):
+        model = new_code_cell(f"### BEGIN SOLUTION\nanswer = np.sum([{n}, 1])\n### END SOLUTION")
+        cells += [new_markdown_cell(f"Question {n}"), courses.tagged(model, f"q{n}", solution=True)]
+        cells.append(courses.graded(f"q{n}_test", "assert answer > 0", f"assert answer == {n + 1}"))
+    root = courses.make_course(tmp_path_factory.mktemp("one-name"), cells)
+    return Subject(root, "hw", [f"q{n}" for n in range(4)], q2="answer = 99")
+
+
+@pytest.mark.parametrize("edit", damage.EDITS)
+def test_questions_that_share_a_name(one_name, edit):
+    edit(sheet := one_name.sheet(), "q1")
+    assert one_name.points(sheet) == one_name.earned
+
+
+def test_a_failing_answer_that_may_be_the_wrong_cell_goes_to_a_person(one_name):
+    sheet = one_name.sheet()
+    for edit in (damage.tags_and_ids_stripped, damage.answer_moved_to_the_end):
+        edit(sheet, "q0")
+    damage.answer_moved_to_the_end(sheet, "q1")
+    assert one_name.points(sheet) == {"q0_test": 2, "q1_test": 2, "q2_test": None, "q3_test": 2}
