@@ -61,6 +61,10 @@ def _where_it_was_left(slots: list[Slot], index: int, cells: list[Cell]) -> list
     near = [cell for cell in (*gap(index, cells), *below) if cell.slot is None and statements(cell.source)]
     if any(not lacks_work(cell, slots[index]) for cell in near) or any(cell.slot == index for cell in cells):
         return near
+    return _beyond_the_tests(cells)
+
+
+def _beyond_the_tests(cells: list[Cell]) -> list[Cell]:
     ends = (takewhile(lambda cell: cell.slot is None, side) for side in (cells, reversed(cells)))
     return [cell for end in ends for cell in end if statements(cell.source)]
 
@@ -93,11 +97,15 @@ def adopt_by_place(slots: list[Slot], index: int, cells: list[Cell], notes: list
 
 
 def in_doubt(slots: list[Slot], cells: list[Cell]) -> set[int]:
-    """Where questions share a name, untagged answers are told apart by position, and that needs each in its place."""
+    """Where questions share a name, answers are told apart by position, and that needs everything in its place."""
     placed = {cell.slot: cell for cell in cells}
     certain = {c.slot for c in cells if c.slot is not None and (c.grade_id or (c.id and c.id == slots[c.slot].id))}
-    guessed = {i for i, slot in enumerate(slots) if slot.role == "answer" and i not in certain and _is_reused(slots, i)}
+    unsure = (i for i, slot in enumerate(slots) if slot.names and (i not in certain or is_blank(placed[i], slot)))
+    shared = {index for index in unsure if _is_reused(slots, index)}
+    guessed = shared - certain
     order = [cell.slot for cell in cells if cell.slot is not None]
-    spare = any(cell.slot is None and not lacks_work(cell, slots[index]) for cell in cells for index in guessed)
     tests = {index for index, slot in enumerate(slots) if slot.role == "test"}
-    return guessed if spare or order != sorted(order) or not (guessed | tests) <= placed.keys() else set()
+    spare = any(cell.slot is None and not lacks_work(cell, slots[index]) for cell in cells for index in guessed)
+    disturbed = spare or order != sorted(order) or not (guessed | tests) <= placed.keys()
+    adrift = {i for i in shared if any(not lacks_work(cell, slots[i]) for cell in _beyond_the_tests(cells))}
+    return (guessed if disturbed else set()) | adrift
