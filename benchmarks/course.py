@@ -9,7 +9,7 @@ from benchmarks.measure import Row, first_grading, ratio_row, sample_of, scaled,
 from tests import courses
 from tests.course.material import ASSIGNMENTS
 
-SIZE, SAMPLE = 300, 8
+SIZE, SAMPLE = 300, 20
 
 
 def assignments(folder: Path) -> Iterator[Row]:

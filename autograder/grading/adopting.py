@@ -56,7 +56,7 @@ def _where_it_would_run(slots: list[Slot], index: int, cells: list[Cell]) -> lis
 def _where_it_was_left(slots: list[Slot], index: int, cells: list[Cell]) -> list[Cell]:
     """Cells that no test would see: of the wrong type, just below this answer's test, or beyond all the tests."""
     if _is_telling(slots, index):
-        return [cell for cell in cells if statements(cell.source)]
+        return [cell for cell in cells if cell.slot is None and statements(cell.source)]
     below = takewhile(lambda cell: cell.slot is None, cells[position_of_test(slots, index, cells) + 1 :])
     near = [cell for cell in (*gap(index, cells), *below) if cell.slot is None and statements(cell.source)]
     if any(not lacks_work(cell, slots[index]) for cell in near) or any(cell.slot == index for cell in cells):
