@@ -50,7 +50,3 @@ class Result(Struct):
     @property
     def repairs(self) -> list[str]:
         return [repair for notebook in self.notebooks for repair in notebook.repairs]
-
-    @property
-    def auto_total(self) -> float:
-        return sum(item.points or 0 for _, item in self.items)

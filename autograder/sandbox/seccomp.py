@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import os
 import socket
 import struct
 import tempfile
@@ -11,11 +12,11 @@ from autograder.sandbox.kernel_calls import prctl
 _ALLOWED = """
     access alarm arch_prctl brk capget chdir clock_getres clock_gettime clock_nanosleep clone close close_range
     copy_file_range creat dup dup2 dup3 epoll_create epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd eventfd2
-    execve execveat exit exit_group faccessat faccessat2 fadvise64 fchdir fcntl fdatasync flock fork fstat fstatfs fsync
+    execve execveat exit exit_group faccessat faccessat2 fadvise64 fchdir fdatasync flock fork fstat fstatfs fsync
     ftruncate futex get_mempolicy get_robust_list getcpu getcwd getdents getdents64 getegid geteuid getgid getgroups
     getitimer getpeername getpgid getpgrp getpid getppid getpriority getrandom getresgid getresuid getrlimit getrusage
     getsid getsockname getsockopt gettid gettimeofday getuid link linkat lseek lstat madvise mbind membarrier mincore
-    mkdir mkdirat mknod mknodat mmap mprotect mremap msync munmap nanosleep newfstatat open openat pause pipe pipe2 poll
+    mkdir mkdirat mknod mknodat mmap mprotect mremap msync munmap nanosleep newfstatat pause pipe pipe2 poll
     ppoll prctl pread64 preadv pselect6 pwrite64 pwritev read readlink readlinkat readv recvfrom recvmsg rename renameat
     renameat2 restart_syscall rmdir rseq rt_sigaction rt_sigpending rt_sigprocmask rt_sigreturn rt_sigsuspend
     rt_sigtimedwait sched_get_priority_max sched_get_priority_min sched_getaffinity sched_getparam sched_getscheduler
@@ -33,6 +34,8 @@ _REFUSED = "socket connect bind listen accept accept4"
 _SIGNALS = "kill tkill tgkill"
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
+# Duplicating, flags, locks and pipe sizes. Not F_SETOWN, which can signal any process.
+_FCNTLS = (*range(8), 36, 37, 38, 1030, 1031, 1032)
 _PR_SET_SECCOMP, _FILTER_MODE = 22, 2
 
 
@@ -50,6 +53,12 @@ def build(signals_are_scoped: bool) -> bytes:
             rules.add_rule(action, name)
     for name in ("prlimit64", "sched_setaffinity"):
         rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(0, seccomp.EQ, 0))  # on itself only
+    # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        for mask, wanted in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
+            rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(flags, seccomp.MASKED_EQ, mask, wanted))
+    for command in _FCNTLS:
+        rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for request in _IOCTLS:
         rules.add_rule(seccomp.ALLOW, "ioctl", seccomp.Arg(1, seccomp.EQ, request))
     # A datagram pair could send to any socket file on the machine; a stream pair talks only to itself.

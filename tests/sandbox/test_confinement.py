@@ -50,6 +50,7 @@ def probes(root):
             "write": f"open('{root}/planted', 'w').write('x')",
             "chmod": f"os.chmod('{root}/spare.txt', 0o600); assert os.stat('{root}/spare.txt').st_mode & 4 == 0",
             "truncate": f"os.truncate('{root}/spare.txt', 0)",
+            "truncate_on_open": f"os.open('{root}/spare.txt', os.O_RDONLY | os.O_TRUNC)",
             "tcp": f"socket.create_connection({tcp.getsockname()})",
             "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
             "unix": f"socket.socket(socket.AF_UNIX).connect('{root}/service.sock')",
@@ -61,7 +62,8 @@ def probes(root):
 def grade_probes(root, probes, modes, *options):
     """The probes are the student's answers, so that the instructor's own solution stays harmless."""
     honest = {
-        "scratch": "open('notes', 'w').write('x'); tempfile.TemporaryFile().close(); import pandas",
+        "scratch": "open('notes', 'w').write('x'); tempfile.TemporaryFile().close(); import pandas"
+        "; import sqlite3; sqlite3.connect('db').execute('create table t (x)')",
         "no_secrets": "assert 'JUPYTERHUB_API_TOKEN' not in os.environ and 'autograder.exercises' not in sys.modules",
     }
     cells = [courses.given("setup", "import os, socket, subprocess, sys, tempfile")]
