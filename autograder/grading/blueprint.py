@@ -77,6 +77,15 @@ class Blueprint:
     def scored(self) -> list[str]:
         return [slot.scored for slot in self.slots if slot.scored]
 
+    @property
+    def given(self) -> dict[str, bytes]:
+        """The files that replace a student's own copies."""
+        return {name: content for name, content in self.files.items() if name not in self.editable}
+
+    @property
+    def helper_sources(self) -> list[str]:
+        return [text.decode(errors="replace") for name, text in self.files.items() if name.endswith(".py")]
+
     def digest(self) -> str:
         cells = [[(s.kind, s.metadata, s.model, s.source, s.title) for s in each.slots] for each in self.notebooks]
         notebooks = json.dumps([[each.name for each in self.notebooks], cells, self.editable])

@@ -78,7 +78,7 @@ class Classroom:
     def grade(self, engine: Engine) -> Summary:
         course, name = self._course, self.summary.assignment
         folders = self._folders()
-        with course.lock(f"grade-{name}"), db.Database(course) as database:
+        with course.grading_lock(name), db.Database(course) as database:
             with database.transaction() as connection:
                 wanted = None if self._options.students is None else list(folders)
                 self._totals = stored_totals(connection, name, wanted)
@@ -197,9 +197,9 @@ class Classroom:
         files = read_files(pending.folder, pending.listing, course.settings.submission_mb)
         timestamp = read_timestamp(files)
         graded = engine.grade(self._job, files)
-        given = {name: content for name, content in blueprint.files.items() if name not in blueprint.editable}
         folder = course.path("autograded", blueprint.assignment, pending.student)
-        replace_folder(folder, given | graded.files, course.file_mode(Autograde, 444), course.directory.groupshared)
+        mode = course.file_mode(Autograde, 444)
+        replace_folder(folder, blueprint.given | graded.files, mode, course.directory.groupshared)
         graded.result.fingerprint, graded.result.work = pending.fingerprint, digest_of(files)
         return Entry(pending.student, graded.result, timestamp)
 

@@ -123,6 +123,10 @@ class Course:
         """Held by one process at a time, and freed when that process dies."""
         return FileLock(self.state_folder / f"{name}.lock", mode=0o660)
 
+    def grading_lock(self, assignment: str) -> FileLock:
+        """For whatever grades an assignment, or reads or replaces what a grading run would."""
+        return self.lock(f"grade-{assignment}")
+
     @cached_property
     def own_exercises(self) -> dict[str, str]:
         return own_files(self.root)
@@ -139,6 +143,10 @@ class Course:
                 default = owner.class_traits()[name].default()
                 return value.get_value(default) if hasattr(value, "get_value") else value
         return owner.class_traits()[name].default()
+
+    @property
+    def writable_mode(self) -> int:
+        return 0o664 if self.directory.groupshared else 0o644
 
     def file_mode(self, converter: Any, default: int) -> int:
         """The permissions that nbgrader would give this converter's files. It writes octal digits as a decimal."""

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 
 KIT_FOLDER = "autograder"
+SECRET, TIMESTAMP = "submission_secret.txt", "timestamp.txt"  # nbgrader's exchange adds these to a submission
+PARTIAL = ".partial"  # a file that is still being written
 
 
 @cache
@@ -43,7 +45,7 @@ def digest_of(files: Mapping[str, bytes]) -> str:
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
-    partial = path.with_name(".partial")
+    partial = path.with_name(PARTIAL)
     partial.unlink(missing_ok=True)
     with open(partial, "wb") as file:
         file.write(content)

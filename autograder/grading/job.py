@@ -66,7 +66,7 @@ class Job:
     def modules(self) -> list[str]:
         """What the instructor's code imports, other than its own helper modules and our secrets."""
         code = [slot.model for slot in self.blueprint.slots if slot.kind == "code"]
-        code += [text.decode(errors="replace") for name, text in self.blueprint.files.items() if name.endswith(".py")]
+        code += self.blueprint.helper_sources
         local = {name.split("/")[0].removesuffix(".py") for name in self.blueprint.files}
         return preloadable(imported_modules("\n".join(code)), local)
 

@@ -23,7 +23,7 @@ def ship_kit(course: Course, blueprint: Blueprint) -> None:
     if files := kit_files(course, blueprint):
         inside = {name.removeprefix(f"{KIT_FOLDER}/"): content for name, content in files.items()}
         folder, shared = course.path("release", blueprint.assignment) / KIT_FOLDER, course.directory.groupshared
-        replace_folder(folder, inside, 0o664 if shared else 0o644, shared)
+        replace_folder(folder, inside, course.writable_mode, shared)
 
 
 def datasets_for_grading(course: Course, blueprint: Blueprint) -> dict[str, bytes]:
@@ -36,8 +36,7 @@ def datasets_for_grading(course: Course, blueprint: Blueprint) -> dict[str, byte
 
 
 def _code(blueprint: Blueprint) -> str:
-    helpers = [text.decode(errors="replace") for name, text in blueprint.files.items() if name.endswith(".py")]
-    return "\n".join([*(slot.released for slot in blueprint.slots if slot.kind == "code"), *helpers])
+    return "\n".join([*(slot.released for slot in blueprint.slots if slot.kind == "code"), *blueprint.helper_sources])
 
 
 def _explorers(blueprint: Blueprint) -> list[Path]:

@@ -10,6 +10,7 @@ from autograder.grading.autograded import autograded_notebook
 from autograder.grading.blueprint import Template
 from autograder.grading.cells import Cell
 from autograder.grading.code import imported_modules
+from autograder.grading.files import SECRET
 from autograder.grading.job import Job
 from autograder.grading.repair import Repaired, repair
 from autograder.grading.results import NotebookResult, Result
@@ -36,9 +37,9 @@ def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes])
     notes: list[str] = []
     files = working_files(job.blueprint, submitted, [name for name, _ in found.values()], notes)
     next(iter(found.values()))[1].add_notes(notes)
-    given = job.blueprint.files.keys() - set(job.blueprint.editable)
+    given = job.blueprint.given.keys()
     graded = Graded(Result(), {name: files[name] for name in files.keys() - given if not is_notebook(name)})
-    files.pop("submission_secret.txt", None)
+    files.pop(SECRET, None)
     for sitting in sit_all(job, sandbox, {name: repaired for name, (_, repaired) in found.items()}, files):
         name = sitting.template.name
         if name in found:
@@ -53,8 +54,7 @@ def sit_all(
     job: Job, sandbox: Sandbox, notebooks: Mapping[str, Repaired], files: Mapping[str, bytes], explain: bool = True
 ) -> list[Sitting]:
     """Run each notebook in turn. As under nbgrader, a later one sees the files that an earlier one wrote."""
-    students_files = [name for name in files if name not in job.blueprint.files or name in job.blueprint.editable]
-    students_files = [name for name in students_files if name.endswith(".py")]
+    students_files = [name for name in files.keys() - job.blueprint.given.keys() if name.endswith(".py")]
     untouched = current = {**files, **job.kit_data}
     sittings = []
     for template in job.blueprint.notebooks:

@@ -15,6 +15,7 @@ from nbgrader.utils import parse_utc
 from autograder.grading.blueprint import Blueprint, Template
 from autograder.grading.cells import read_cells
 from autograder.grading.errors import HeldError
+from autograder.grading.files import TIMESTAMP
 from autograder.grading.repair import Repaired, repair
 from autograder.sandbox.wire import as_text
 
@@ -46,7 +47,7 @@ def read_files(folder: Path, listing: Mapping[str, os.stat_result], limit_mb: in
 
 
 def read_timestamp(files: Mapping[str, bytes]) -> datetime | None:
-    text = files.get("timestamp.txt", b"").decode("utf-8-sig", errors="replace").strip()
+    text = files.get(TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
     try:
         moment: datetime | None = parse_utc(text) if text else None
     except (ValueError, OverflowError):
@@ -67,7 +68,7 @@ def find_notebooks(blueprint: Blueprint, files: Mapping[str, bytes]) -> dict[str
         if chosen := _choose(blueprint, template, files, others):
             found[template.name] = chosen
     if not found:
-        handed_in = ", ".join(name for name in list(files)[:8] if not name.endswith(("timestamp.txt", "_secret.txt")))
+        handed_in = ", ".join(name for name in list(files)[:8] if not name.endswith((TIMESTAMP, "_secret.txt")))
         raise HeldError(
             f"No file is {' or '.join(sorted(expected))} or a copy of it. It holds {handed_in or 'nothing'}."
         )
@@ -131,13 +132,12 @@ def working_files(
     working = dict(files)
     for folder in {str(PurePosixPath(name).parent) + "/" for name in notebook_files} - {"./"}:
         working |= {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}
-    given = {name: content for name, content in blueprint.files.items() if name not in blueprint.editable}
     for name in list(working):
         module = _module_of(name)
         if module and _is_installed(module) and module not in map(_module_of, blueprint.files):
             notes.append(f"{name} was left out, because it would hide the installed module `{module}`.")
             del working[name]
-    working |= given
+    working |= blueprint.given
     folders = {str(parent) for name in working for parent in PurePosixPath(name).parents}
     if clash := folders & working.keys():
         raise HeldError(f"{min(clash)} is a file on one side and a folder on the other. Rename the student's.")

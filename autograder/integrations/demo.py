@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from autograder.grading.course import Course
+from autograder.grading.files import TIMESTAMP
 from autograder.grading.settings import FILE_NAME
 from autograder.integrations.scaffold import create_course
 from autograder.integrations.simulation import Plan, Planted, Simulation
@@ -38,7 +39,7 @@ def prepare_demo(folder: Path) -> tuple[Course, Plan]:
     simulation.submit(plan)
     for number, student in enumerate(plan):
         handed_in = _DUE + timedelta(hours=HOURS_LATE.get(student, -0.5 - number / 3))
-        (course.path("submitted", ASSIGNMENT, student) / "timestamp.txt").write_text(f"{handed_in} UTC")
+        (course.path("submitted", ASSIGNMENT, student) / TIMESTAMP).write_text(f"{handed_in} UTC")
     _damage(course)
     return course, plan
 

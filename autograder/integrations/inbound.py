@@ -20,10 +20,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.grading.errors import HeldError
-from autograder.grading.files import KIT_FOLDER
+from autograder.grading.files import KIT_FOLDER, PARTIAL, SECRET, TIMESTAMP
 from autograder.grading.submission import MAX_FILES
 
-SECRET, TIMESTAMP = "submission_secret.txt", "timestamp.txt"
 PATIENCE_SECONDS = 300
 _LONGEST_PATH = 400
 _NAME = re.compile(r"([^+.][^+]*)\+([^+]+)\+\d[^+]*(?:\+[^+]*)?")
@@ -78,7 +77,7 @@ def read_submission(path: Path, login: str | None, ignore: Sequence[str], limit_
 class _Reader:
     def __init__(self, owner: int, device: int, ignore: Sequence[str], limit_mb: int) -> None:
         self._owner, self._device, self._limit_mb = owner, device, limit_mb
-        self._ignore = [*ignore, ".partial"]  # the name that our own writes use
+        self._ignore = [*ignore, PARTIAL]
         self._entries = self._bytes = 0
         self.files: dict[str, bytes] = {}
         self.changed = self.sent = 0.0

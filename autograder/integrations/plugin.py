@@ -94,13 +94,6 @@ class _TakeOver(NotebookExporter):
     def convert(self, assignments: list[str]) -> None:
         raise NotImplementedError
 
-    def grade(self, assignment: str, options: Options) -> None:
-        summary = pipeline.grade(self.course, assignment, options)
-        for level, text in pipeline.notices(summary):
-            getattr(self.converter.log, level)("%s", text)
-        if summary.not_graded:
-            raise NbGraderException(f"Not graded: {', '.join(summary.not_graded)}")
-
 
 class Grading(_TakeOver):
     def convert(self, assignments: list[str]) -> None:
@@ -110,21 +103,29 @@ class Grading(_TakeOver):
         converter.notebooks = sorted(path for paths in converter.assignments.values() for path in paths)
         converter.run_pre_convert_hook()
         for assignment in assignments:
-            self.grade(assignment, Options(self.chosen(self.course.submitted(assignment)), converter.force))
+            self._grade(assignment, Options(self.chosen(self.course.submitted(assignment)), converter.force))
         converter.run_post_convert_hook()
+
+    def _grade(self, assignment: str, options: Options) -> None:
+        summary = pipeline.grade(self.course, assignment, options)
+        for level, text in pipeline.notices(summary):
+            getattr(self.converter.log, level)("%s", text)
+        if summary.not_graded:
+            raise NbGraderException(f"Not graded: {', '.join(summary.not_graded)}")
 
 
 class Feedback(_TakeOver):
     def convert(self, assignments: list[str]) -> None:
         self.converter.run_pre_convert_hook()
         for assignment in assignments:
-            with self.course.lock(f"grade-{assignment}"):
+            with self.course.grading_lock(assignment):
                 records = current_records(self.course, assignment)
-                chosen = self.chosen(records)
+                if (chosen := self.chosen(records)) is not None:
+                    records = {student: records[student] for student in chosen}
                 writer = FeedbackWriter(self.course, assignment, self.converter.force)
-                for student in records if chosen is None else chosen:
-                    writer.write(records[student])
-            stock = [name for name in (records if chosen is None else chosen) if records[name].result is None]
+                for record in records.values():
+                    writer.write(record)
+            stock = [student for student, record in records.items() if record.result is None]
             if stock:
                 raise CourseError(f"Stock nbgrader graded {', '.join(stock)}. Autograde them again to get feedback.")
             self.converter.log.info("Feedback for %s is up to date.", assignment)
@@ -153,11 +154,11 @@ class Releasing(_TakeOver):
                 ship_kit(self.course, blueprint)
 
 
-def generate_release(course: Course, assignment: str, database: bool = True) -> None:
+def generate_release(course: Course, assignment: str) -> None:
     """What `nbgrader generate_assignment --force` does."""
     course.directory.assignment_id = assignment
     converter = GenerateAssignment(course.directory, config=course.config, log=course.log)
-    converter.force, converter.no_database = True, not database
+    converter.force = True
     try:
         converter.start()
     except NbGraderException as error:

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from autograder.grading.course import Course
 from autograder.grading.errors import CourseError
-from autograder.grading.files import list_files, replace_folder, write_whole
-from autograder.integrations.inbound import SECRET, TIMESTAMP, Snapshot
+from autograder.grading.files import SECRET, TIMESTAMP, list_files, replace_folder, write_whole
+from autograder.integrations.inbound import Snapshot
 
 
 class Copy(Struct):
@@ -34,7 +34,6 @@ class Received:
         self._course, self._assignment = course, assignment
         self._folder = course.state_folder / "received" / assignment
         self._ledger = self._folder / ".ledger.json"
-        self._mode = 0o664 if course.directory.groupshared else 0o644
         self._saved = self._ledger.read_bytes() if self._ledger.exists() else b"[]"
         try:
             self.copies = msgspec.json.decode(self._saved, type=list[Copy])
@@ -43,7 +42,7 @@ class Received:
 
     def save(self) -> None:
         if (content := msgspec.json.encode(self.copies)) != self._saved:
-            write_whole(self._ledger, content, self._mode)
+            write_whole(self._ledger, content, self._course.writable_mode)
             self._saved = content
 
     def by_student(self) -> dict[str, list[Copy]]:
@@ -71,7 +70,7 @@ class Received:
         staged, discarded, kept = target.with_name(".collecting"), target.with_name(".discarded"), None
         self._write(staged, _contents(self.path(copy)))
         shutil.rmtree(discarded, ignore_errors=True)
-        with self._course.lock(f"grade-{self._assignment}"):
+        with self._course.grading_lock(self._assignment):
             if target.exists():
                 ours = (self.path(each) for each in self.copies if each.student == copy.student and each.placed)
                 if _contents(target) in map(_contents, ours):
@@ -91,7 +90,7 @@ class Received:
 
     def _write(self, folder: Path, files: dict[str, bytes]) -> None:
         shutil.rmtree(folder, ignore_errors=True)
-        replace_folder(folder, files, self._mode, self._course.directory.groupshared)
+        replace_folder(folder, files, self._course.writable_mode, self._course.directory.groupshared)
 
 
 def _contents(folder: Path) -> dict[str, bytes]:

@@ -45,7 +45,7 @@ def _edit(course: Course, assignment: str, answers: Sequence[Answer], edit: Call
     """`answers` are all to the same part."""
     notebook, item = answers[0].notebook, answers[0].item
     students = [answer.student for answer in answers]
-    with course.lock(f"grade-{assignment}"), db.Database(course) as database:
+    with course.grading_lock(assignment), db.Database(course) as database:
         with database.transaction() as connection:
             # Takes the write lock before anything is read, so that a marker's save cannot fall in between.
             connection.execute(delete(db.STATE).where(db.STATE.c.name == ""))

@@ -12,7 +12,7 @@ from pathlib import Path
 from nbgrader.converters import GenerateFeedback
 
 from autograder.grading.course import Course
-from autograder.grading.files import replace_folder
+from autograder.grading.files import SECRET, TIMESTAMP, replace_folder
 from autograder.grading.lateness import local
 from autograder.grading.records import Mark, Record
 from autograder.grading.results import Item, NotebookResult
@@ -72,7 +72,7 @@ class FeedbackWriter:
         if not self._force and all(_begins_with(f"{folder}/{name}.html", stamp) for name in self._notebooks):
             return
         # `nbgrader release_feedback` stops without these two, which only the exchange supplies.
-        files = {"timestamp.txt": b"", "submission_secret.txt": secrets.token_hex(32).encode()}
+        files = {TIMESTAMP: b"", SECRET: secrets.token_hex(32).encode()}
         submitted = self._course.path("submitted", self._assignment, record.student)
         for name in files:
             with suppress(OSError):
@@ -82,7 +82,7 @@ class FeedbackWriter:
         for name in self._notebooks:
             page = self._render(record, found.get(name) or NotebookResult(name, []))
             files[f"{name}.html"] = stamp + page.encode(errors="replace")
-        if (submitted / "submission_secret.txt").exists():
+        if (submitted / SECRET).exists():
             # Students' nbgrader asks the exchange for a page under each name that they handed in.
             pages = {notebook.file: notebook.name for notebook in record.result.notebooks}
             for path in submitted.glob("*.ipynb"):

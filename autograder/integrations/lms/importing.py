@@ -18,15 +18,13 @@ from filelock import FileLock
 from autograder.grading import database as db
 from autograder.grading.course import Course
 from autograder.grading.errors import CourseError
-from autograder.grading.files import list_files, replace_folder, write_whole
+from autograder.grading.files import PARTIAL, TIMESTAMP, list_files, replace_folder, write_whole
 from autograder.integrations.lms import archive
 from autograder.integrations.lms.archive import RefusedError
 from autograder.integrations.lms.download import Owners, UnknownOwnerError
 from autograder.integrations.lms.identity import match, read_students
 from autograder.integrations.lms.roster import known_participants, participants_of
 from autograder.integrations.lms.sheets import read_sheet
-
-_TIMESTAMP = "timestamp.txt"
 
 
 @dataclass
@@ -99,7 +97,7 @@ def _by_student(
 
 
 def _filed_as(name: str, uploaded: set[str], given: set[str]) -> str:
-    if name.casefold() in (_TIMESTAMP, ".partial"):  # a student does not get to say when the work came in
+    if name.casefold() in (TIMESTAMP, PARTIAL):  # a student does not get to say when the work came in
         return f"uploaded-{name}"
     original = re.sub(r"-\d+(\.\w+)$", r"\1", name)  # Canvas numbers a file that is uploaded again
     rivals = (each for each in uploaded - {name} if each.startswith(os.path.splitext(original)[0]))
@@ -152,7 +150,7 @@ class _Shelf:
         incoming, shared = folder.with_name(f".{folder.name}.incoming"), self._course.directory.groupshared
         if incoming.exists():
             shutil.rmtree(incoming)
-        replace_folder(incoming, archive.unpack(download, files), 0o664 if shared else 0o644, shared)
+        replace_folder(incoming, archive.unpack(download, files), self._course.writable_mode, shared)
         if folder.exists():
             self._set_aside(student, folder)
         else:
@@ -171,7 +169,7 @@ class _Shelf:
         return folder
 
     def _version_in(self, folder: Path) -> str:
-        names = list_files(folder, [".ipynb_checkpoints", _TIMESTAMP])
+        names = list_files(folder, [".ipynb_checkpoints", TIMESTAMP])
         contents = ((name, (folder / name).read_bytes()) for name in names if (folder / name).is_file())
         return _version((name, len(content), zlib.crc32(content)) for name, content in contents)
 
@@ -180,7 +178,7 @@ class _Shelf:
         kept.parent.mkdir(exist_ok=True)
         folder.rename(kept)
         self._delivery.replaced[student] = kept
-        if (kept / _TIMESTAMP).exists():
+        if (kept / TIMESTAMP).exists():
             self._delivery.warnings.append(
-                f"Only the earlier work of {student} has a time. Write the new work's in {folder / _TIMESTAMP}."
+                f"Only the earlier work of {student} has a time. Write the new work's in {folder / TIMESTAMP}."
             )

@@ -19,7 +19,7 @@ class Standing:
 
 def read_standing(course: Course, assignment: str) -> Standing:
     classroom = Classroom(course, assignment, Options(), lambda record: None)
-    with course.lock(f"grade-{assignment}"):
+    with course.grading_lock(assignment):
         records, folders = current_records(course, assignment), course.submitted(assignment)
         stale = folders.keys() - classroom.up_to_date(records)
     standing = Standing({}, dict.fromkeys(folders.keys() - records.keys(), "not graded yet"))
