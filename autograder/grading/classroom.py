@@ -92,7 +92,8 @@ class Classroom:
             if pending:
                 self._job.kit_data = datasets_for_grading(course, self._job.blueprint)
             with ThreadPoolExecutor(engine.width) as threads:
-                model = threads.submit(engine.try_model, self._job) if pending and misses is None else None
+                # On every run that grades: a package or a data file may have gone since the last.
+                model = threads.submit(engine.try_model, self._job) if pending else None
                 for batch in self._batches(threads, engine, pending):
                     misses = model.result() if model else misses
                     with database.transaction() as connection:

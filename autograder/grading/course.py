@@ -86,14 +86,17 @@ class Course:
         for student, each in self._strays(assignment):
             if each.name.strip().lower() == assignment.lower() and each.name not in others and each.is_dir():
                 found[student] = each
-        excluded = self.directory.student_id_exclude.split(",")
-        return {student: found[student] for student in sorted(found) if student not in excluded}
+        return self._without_excluded(found)
 
     def misfiled(self, assignment: str) -> dict[str, Path]:
         """Notebooks that look like this assignment's, lying loose in the folder of a student who has no other."""
         names = tuple(name.lower() for name in self.notebooks(assignment))
         loose = ((student, each) for student, each in self._strays(assignment) if each.suffix.lower() == ".ipynb")
-        return {student: each for student, each in loose if each.name.lower().startswith(names)}
+        return self._without_excluded({student: each for student, each in loose if each.name.lower().startswith(names)})
+
+    def _without_excluded(self, found: dict[str, Path]) -> dict[str, Path]:
+        excluded = self.directory.student_id_exclude.split(",")
+        return {student: found[student] for student in sorted(found) if student not in excluded}
 
     def _strays(self, assignment: str) -> Iterator[tuple[str, Path]]:
         """What students without a folder of exactly this assignment's name have instead."""

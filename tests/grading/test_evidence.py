@@ -117,3 +117,17 @@ def test_another_language_is_refused(tmp_path):
     source.write_text(source.read_text().replace('"language": "python"', '"language": "R"'))
     done = courses.run(root, "autograder", "grade", "hw", check=False)
     assert done.returncode == 1 and "written in R" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_data_that_goes_missing_between_runs_is_not_a_later_students_zero(tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "values.txt").write_text("1")
+    cells = [courses.graded("t", f"assert open('{data}/values.txt').read()")]
+    root = courses.make_course(tmp_path / "course", cells, settings=f"readable = ['{data}']")
+    courses.submit(root, "early", courses.released(root))
+    courses.grade(root)
+    (data / "values.txt").unlink()
+    courses.submit(root, "later", courses.released(root))
+    with pytest.raises(CourseError, match=r"Nobody was graded.*values\.txt"):
+        courses.grade(root)
+    assert courses.totals(root) == {"early": 2}

@@ -192,3 +192,9 @@ def test_a_failing_answer_that_may_be_the_wrong_cell_goes_to_a_person(one_name):
         edit(sheet, "q0")
     damage.answer_moved_to_the_end(sheet, "q1")
     assert one_name.points(sheet) == {"q0_test": 2, "q1_test": 2, "q2_test": None, "q3_test": 2}
+
+
+def test_an_excluded_students_loose_notebook_is_passed_over(tmp_path):
+    root = courses.make_course(tmp_path, config="c.CourseDirectory.student_id_exclude = 'auditor'")
+    courses.submit(root, "auditor", courses.solved(root), ".", "sheet.ipynb")
+    assert courses.grade(root).not_graded == {}
