@@ -8,9 +8,9 @@ from typing import Any
 
 _HOMES = {
     "Exercise": "autograder.judge.exercise",
-    "score": "autograder.exercises.in_kernel",
-    "kit_file": "autograder.exercises.in_kernel",
-    "configure": "autograder.integrations.plugin",
+    "score": "autograder.course.in_kernel",
+    "kit_file": "autograder.course.in_kernel",
+    "configure": "autograder.integrations.nbgrader.plugin",
     "configure_hub": "autograder.integrations.hub.services",
     "explore_class": "autograder.reports.explorer",
 }

@@ -7,13 +7,13 @@ import numpy as np
 from hypothesis import HealthCheck, find, settings
 from hypothesis.errors import NoSuchExample
 
-from autograder.grading.blueprint import load_blueprint
+from autograder.course.assignment import load_assignment
 from autograder.grading.engine import LocalEngine, warm_sandbox
 from autograder.grading.job import Job
-from autograder.grading.verify.mutants import Mutant, try_mutants
 from autograder.integrations.scaffold import create_course
 from autograder.student.calls import call_each
 from autograder.student.compare import equal
+from autograder.verify.mutants import Mutant, try_mutants
 from benchmarks.measure import Row
 from tests.course.material import PARTS, facts, model
 
@@ -23,7 +23,7 @@ SEARCH = settings(max_examples=500, derandomize=True, database=None, suppress_he
 def caught(folder: Path) -> Iterator[Row]:
     course, count, missed, alike = create_course(folder / "mutants"), 0, 0, 0
     for assignment in course.assignments():
-        job = Job.of(course, load_blueprint(course, assignment))
+        job = Job.of(course, load_assignment(course, assignment))
         for mutant in try_mutants(job, LocalEngine(warm_sandbox()), lambda *_: None):
             if mutant.caught:
                 count += 1
@@ -38,7 +38,7 @@ def caught(folder: Path) -> Iterator[Row]:
 
 def _differs_somewhere(assignment: str, mutant: Mutant) -> bool:
     """Searches the tests' own input strategies, which share nothing with the hidden cases' generators."""
-    name = mutant.template.slots[mutant.slot].grade_id
+    name = mutant.source_notebook.slots[mutant.slot].grade_id
     exec(mutant.mutation.source, namespace := dict(model(assignment)))
 
     def differs(given: tuple[object, ...]) -> bool:

@@ -13,10 +13,10 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from autograder.course.course import Course
 from autograder.grading.classroom import Options
-from autograder.grading.course import Course
 from autograder.integrations import pipeline
-from autograder.integrations.plugin import generate_release
+from autograder.integrations.nbgrader.plugin import generate_release
 
 SCRIPTS = Path(sys.executable).parent
 ENVIRONMENT = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}

@@ -13,7 +13,7 @@ from nbgrader.exchange import ExchangeFactory
 from nbgrader.utils import capture_log
 from traitlets.config import Config
 
-from autograder.grading.course import Course
+from autograder.course.course import Course
 from tests.courses import ENVIRONMENT, PLAIN, PLUGIN, SCRIPTS, make_course, solved, wrong
 
 ONE_ACCOUNT = "c.ExchangeCollect.check_owner = False"  # so that this account can play every student

@@ -9,7 +9,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from autograder import Exercise
-from autograder.exercises.catalogue import Catalogue
+from autograder.judge.catalogue import Catalogue
 from autograder.judge.exercise import ExerciseError
 from autograder.judge.scoring import explain, judge, outcomes_of
 from autograder.student.checking import examine

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations import demo, pipeline
 from autograder.integrations.scaffold import create_course
 from autograder.integrations.simulation import Planted, Simulation, simulate_class

@@ -9,8 +9,8 @@ import pytest
 from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.utils import parse_utc
 
-from autograder.grading.course import Course
-from autograder.integrations import inbound
+from autograder.course.course import Course
+from autograder.integrations.exchange import inbound
 from tests.browser import needs
 from tests.courses import grade, run, totals
 from tests.exchanges import Exchange, notebook_in

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell
 
-from autograder.grading.blueprint import load_blueprint
+from autograder.course.assignment import load_assignment
 from autograder.grading.job import Job
-from autograder.grading.verify.release import secrets
 from autograder.integrations.scaffold import create_course
 from autograder.student.spec import load_specs
 from autograder.student.wording import show
+from autograder.verify.release import secrets
 from tests import courses
 
 # Each hoards what it is called with, in memory and on disk, and shows the hoard in its own way.
@@ -56,8 +56,8 @@ def distinctive_numbers(cases):
 
 @pytest.mark.parametrize("assignment", ["probability", "information", "language-models", "time-series", "decisions"])
 def test_nothing_secret_is_in_the_release_the_kit_or_the_feedback(ours, assignment):
-    root, job = ours.root, Job.of(ours, load_blueprint(ours, assignment))
-    functions = [name for name in job.blueprint.scored if job.part(name).spec.kind == "function"]
+    root, job = ours.root, Job.of(ours, load_assignment(ours, assignment))
+    functions = [name for name in job.assignment.scored if job.part(name).spec.kind == "function"]
     for student, leak in LEAKS.items():
         work = courses.solved(root, assignment, **{name: f"def {name}(*a):\n    {leak}" for name in functions})
         work.cells.insert(2, new_code_cell(HOARD))
@@ -79,7 +79,7 @@ def test_nothing_secret_is_in_the_release_the_kit_or_the_feedback(ours, assignme
     assert hidden and "ValueError: " in pages
     assert not hidden & set(re.findall(r"-?\d+\.?\d*(?:e-?\d+)?", pages))
     (cases,) = (text for text in release if text.startswith('[{"name"'))
-    assert cases.count('"kind"') == len(job.blueprint.scored)
+    assert cases.count('"kind"') == len(job.assignment.scored)
     assert all(
         spec.examples == [] or len(spec.examples) == len(job.part(name).public)
         for name, spec in load_specs(cases).items()

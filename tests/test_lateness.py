@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
-from autograder.grading.course import Course
+from autograder.course.course import Course
+from autograder.course.settings import Settings, load_settings
+from autograder.gradebook.lateness import current_records, penalty_percent, seconds_late
+from autograder.gradebook.read import Record
 from autograder.grading.engine import LocalEngine
-from autograder.grading.lateness import current_records, penalty_percent, seconds_late
-from autograder.grading.records import Record
-from autograder.grading.settings import Settings, load_settings
 from autograder.integrations.lms.exporting import export_grades
 from tests.courses import PLAIN, feedback, grade, make_course, query, solved, submit, wrong
 

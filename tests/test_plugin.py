@@ -6,7 +6,7 @@ import shutil
 import pytest
 from nbgrader.apps import NbGraderAPI
 
-from autograder.grading.course import Course
+from autograder.course.course import Course
 from tests import courses
 
 

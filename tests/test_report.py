@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 import autograder
 from autograder.cli import app
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
 from autograder.reports.analysis import Analysis
 from autograder.reports.anonymity import Anonymiser
 from autograder.reports.answers import ClassWork, Student

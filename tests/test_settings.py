@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from autograder.grading.errors import CourseError
-from autograder.grading.settings import Settings, load_settings
+from autograder.course.errors import CourseError
+from autograder.course.settings import Settings, load_settings
 
 PROJECT = Path(__file__).parents[1]
 

@@ -4,13 +4,13 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell
 
-from autograder.grading.blueprint import load_blueprint
-from autograder.grading.course import Course
+from autograder.course.assignment import load_assignment
+from autograder.course.course import Course
 from autograder.grading.engine import LocalEngine, warm_sandbox
 from autograder.grading.job import Job
-from autograder.grading.verify import verify
-from autograder.grading.verify.mutants import try_mutants
-from autograder.integrations.plugin import generate_release
+from autograder.integrations.nbgrader.plugin import generate_release
+from autograder.verify.claims import verify
+from autograder.verify.mutants import try_mutants
 from tests import courses
 
 REPOSITORY = Path(__file__).parents[1]
@@ -36,7 +36,7 @@ exercise.choice("forgotten", "a", {"b": ("other", "No.")})
 
 def job_for(root):
     course = Course.open(root)
-    return course, Job.of(course, load_blueprint(course, "hw")), LocalEngine(warm_sandbox())
+    return course, Job.of(course, load_assignment(course, "hw")), LocalEngine(warm_sandbox())
 
 
 def faults(root):

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from autograder.grading.course import Course
-from autograder.integrations import watch
-from autograder.integrations.received import Received
-from autograder.integrations.watch import Watcher
+from autograder.course.course import Course
+from autograder.integrations.exchange import watch
+from autograder.integrations.exchange.received import Received
+from autograder.integrations.exchange.watch import Watcher
 from tests.courses import query, run, totals
 from tests.exchanges import Exchange, wait_for
 

@@ -22,7 +22,7 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        from autograder.grading.errors import CourseError
+        from autograder.course.errors import CourseError
         from autograder.judge.exercise import ExerciseError
         from autograder.sandbox.fork import SandboxError
 

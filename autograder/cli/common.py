@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from autograder.grading.course import Course
+    from autograder.course.course import Course
 
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.", show_default=False)]
 CourseFolder = Annotated[Path, typer.Option("--course", help="The course's folder.")]
@@ -18,7 +18,7 @@ _COLOURS = {"info": None, "warning": "yellow", "error": "red"}
 
 
 def open_course(folder: Path) -> "Course":
-    from autograder.grading.course import Course
+    from autograder.course.course import Course
 
     return Course.open(folder)
 

@@ -38,19 +38,19 @@ def verify(
     course: CourseFolder = Path(),
 ) -> None:
     """Prove a course sound before students see it."""
-    from autograder.grading import verify as proofs
-    from autograder.grading.blueprint import load_blueprint
+    from autograder.course.assignment import load_assignment
+    from autograder.course.kit import datasets_for_grading
     from autograder.grading.engine import LocalEngine, warm_sandbox
     from autograder.grading.job import Job
-    from autograder.grading.kit import datasets_for_grading
+    from autograder.verify import claims as proofs
 
     opened, engine, sound = open_course(course), LocalEngine(warm_sandbox()), True
     names = [opened.require(assignment)] if assignment else opened.assignments()
     if not names:
         say("There is nothing to verify: the course has no source notebooks yet.", "error")
     for name in names:
-        job = Job.of(opened, load_blueprint(opened, name), not unconfined)
-        job.kit_data = datasets_for_grading(opened, job.blueprint)
+        job = Job.of(opened, load_assignment(opened, name), not unconfined)
+        job.kit_data = datasets_for_grading(opened, job.assignment)
         say(name)
         for claim, faults in proofs.verify(opened, job, engine):
             say(f"  ✗ not true that {claim}:" if faults else f"  ✓ {claim}")
@@ -63,7 +63,7 @@ def verify(
 
 
 def _list_survivors(job: "Job", engine: "LocalEngine") -> None:
-    from autograder.grading.verify.mutants import try_mutants
+    from autograder.verify.mutants import try_mutants
 
     with progress_bar("Mutants") as advance:
         mutants = try_mutants(job, engine, advance)

@@ -57,7 +57,7 @@ def grade(
 
 def _likely_imports(source: Path) -> list[str]:
     """A head start only: the engine asks for the exact list once the course has been read."""
-    from autograder.grading.code import imported_modules, preloadable
+    from autograder.course.code import imported_modules, preloadable
 
     with suppress(OSError, ValueError, LookupError, TypeError):
         cells = [cell for path in source.glob("*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]

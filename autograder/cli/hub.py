@@ -33,7 +33,7 @@ def watch(
     course: CourseFolder = Path(),
 ) -> None:
     """Collect and grade work as it is submitted, and return feedback as course_config.py says."""
-    from autograder.integrations.watch import Watcher
+    from autograder.integrations.exchange.watch import Watcher
 
     watcher = Watcher(open_course(course), say, not unconfined)
     if once:
@@ -64,7 +64,7 @@ def set_up(
         if folder != _FOLDER:  # or the subcommand would act on another Hub than the one named
             raise typer.BadParameter(f"Put --folder after `{context.invoked_subcommand}`.")
         return
-    from autograder.grading.errors import CourseError
+    from autograder.course.errors import CourseError
     from autograder.integrations.hub import setup
     from autograder.integrations.hub.site import Site
     from autograder.integrations.hub.survey import survey, survey_site

@@ -1,1 +1,1 @@
-"""The course's exercises, one file each, and the catalogue that finds them."""
+"""The course's 28 exercises, one file each."""

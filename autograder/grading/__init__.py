@@ -1,1 +1,1 @@
-"""From a submission to its recorded scores: read, repair, run, judge, record."""
+"""Grade a class, and each submission in it: run, score, explain."""

@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 import nh3
 
-from autograder.grading.blueprint import Slot
-from autograder.grading.cells import Cell
-from autograder.grading.sitting import Sitting
+from autograder.course.assignment import Slot
+from autograder.grading.scoring import Sitting
 from autograder.sandbox.wire import Display, Error, Stream
+from autograder.submissions.cells import Cell
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
@@ -36,7 +36,7 @@ def autograded_notebook(sitting: Sitting, show_model_answers: bool) -> bytes:
             cells.append({"cell_type": "markdown", "metadata": {}, "source": _for_the_marker(slot)})
     for number, entry in enumerate(cells):
         entry["id"] = f"cell-{number}"
-    notebook = {"cells": cells, "metadata": sitting.template.metadata, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {"cells": cells, "metadata": sitting.source_notebook.metadata, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.encode(notebook)
 
 

@@ -13,23 +13,23 @@ from pathlib import Path
 from nbgrader.converters import Autograde
 from sqlalchemy import select
 
-from autograder.grading import database as db
-from autograder.grading.blueprint import load_blueprint
-from autograder.grading.course import Course
+from autograder.course.assignment import load_assignment
+from autograder.course.course import Course
+from autograder.course.errors import CourseError, HeldError, did_you_mean
+from autograder.course.files import digest_of, list_files, replace_folder
+from autograder.course.kit import datasets_for_grading
+from autograder.gradebook import database as db
+from autograder.gradebook.lateness import settled_records, unknown_extensions
+from autograder.gradebook.read import Record, stored_totals
+from autograder.gradebook.results import Result
+from autograder.gradebook.structure import synchronise
+from autograder.gradebook.write import Entry, record
 from autograder.grading.engine import Engine
-from autograder.grading.errors import CourseError, HeldError, did_you_mean
-from autograder.grading.files import digest_of, list_files, replace_folder
 from autograder.grading.job import Job
-from autograder.grading.kit import datasets_for_grading
-from autograder.grading.lateness import settled_records, unknown_extensions
-from autograder.grading.recording import Entry, record
-from autograder.grading.records import Record, stored_totals
-from autograder.grading.results import Result
-from autograder.grading.structure import synchronise
-from autograder.grading.submission import read_files, read_timestamp
 from autograder.judge.exercise import ExerciseError
 from autograder.sandbox.fork import SandboxError
 from autograder.sandbox.wire import as_text
+from autograder.submissions.reading import read_files, read_timestamp
 
 _BATCH_SECONDS = 1.0
 _BATCH_SIZE = 200
@@ -71,7 +71,7 @@ class Classroom:
         self._options = options
         self._publish = publish
         self.summary = Summary(course.require(assignment))
-        self._job = Job.of(course, load_blueprint(course, self.summary.assignment), options.confined)
+        self._job = Job.of(course, load_assignment(course, self.summary.assignment), options.confined)
         self._digest = self._job.digest()
         self._totals: dict[str, float] = {}
 
@@ -82,7 +82,7 @@ class Classroom:
             with database.transaction() as connection:
                 wanted = None if self._options.students is None else list(folders)
                 self._totals = stored_totals(connection, name, wanted)
-                structure = synchronise(connection, course.id, self._job.blueprint)
+                structure = synchronise(connection, course.id, self._job.assignment)
                 records = settled_records(course, connection, name, wanted)
                 misses = db.recall(connection, f"model/{name}")
                 self._check_students(folders, set(connection.scalars(select(db.STUDENT.c.id))))
@@ -90,7 +90,7 @@ class Classroom:
             del records
             misses = misses[1] if misses and misses[0] == self._digest else None
             if pending:
-                self._job.kit_data = datasets_for_grading(course, self._job.blueprint)
+                self._job.kit_data = datasets_for_grading(course, self._job.assignment)
             with ThreadPoolExecutor(engine.width) as threads:
                 # On every run that grades: a package or a data file may have gone since the last.
                 model = threads.submit(engine.try_model, self._job) if pending else None
@@ -194,13 +194,13 @@ class Classroom:
             return None
 
     def _grade_one(self, engine: Engine, pending: _Pending) -> Entry:
-        course, blueprint = self._course, self._job.blueprint
+        course, assignment = self._course, self._job.assignment
         files = read_files(pending.folder, pending.listing, course.settings.submission_mb)
         timestamp = read_timestamp(files)
         graded = engine.grade(self._job, files)
-        folder = course.path("autograded", blueprint.assignment, pending.student)
+        folder = course.path("autograded", assignment.name, pending.student)
         mode = course.file_mode(Autograde, 444)
-        replace_folder(folder, blueprint.given | graded.files, mode, course.directory.groupshared)
+        replace_folder(folder, assignment.given | graded.files, mode, course.directory.groupshared)
         graded.result.fingerprint, graded.result.work = pending.fingerprint, digest_of(files)
         return Entry(pending.student, graded.result, timestamp)
 

@@ -1,120 +1,124 @@
-"""Words for lost points, other than the judge's own. Replies from the scoring run lend only numbers and known names."""
+"""The run that supplies the words for lost points.
+
+The scoring run meets the hidden tests, so no text or value from it may reach the student: their code could have
+hidden the inputs in it. This one has nothing secret in it, and happens only where there is something to explain.
+"""
 
 import re
-from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any
 
-from autograder.grading.blueprint import Slot
-from autograder.grading.plain_tests import without_leading_blanks
-from autograder.grading.results import Item
-from autograder.grading.running import Step
-from autograder.judge.scoring import KNOWN_ERRORS
-from autograder.sandbox.wire import STUDENT_LABEL, Failure, Limits, Reply
+from autograder.course.assignment import Slot
+from autograder.course.code import defined_names
+from autograder.course.errors import HeldError
+from autograder.grading import messages
+from autograder.grading.running import Run, Step
+from autograder.grading.scoring import Sitting, outcomes_in
+from autograder.judge.exercise import Part
+from autograder.judge.oracle import answer_for
+from autograder.judge.scoring import explain
+from autograder.sandbox.wire import Call, Reply, RunCell
 from autograder.student.diagnosis import Finding
-from autograder.student.values import MAX_VALUES
-
-_RESTART = "Restart the kernel, run every cell from the top, and fix the first error."
+from autograder.submissions.cells import Cell
 
 
-def not_attempted() -> Finding:
-    return Finding("Not attempted: the cell is as it was handed out.")
+class SecondRun:
+    def __init__(self, sitting: Sitting) -> None:
+        self._first = sitting
+        self._steps: dict[Cell, Step] = {}
+        self._helped: dict[Cell, tuple[Step, list[str]]] = {}  # the same calls, with these functions put right
 
+    def explain(self, run: Run) -> None:
+        first = self._first
+        lost = [(cell, slot) for cell, slot in first.tests() if first.items[cell].status not in ("correct", "manual")]
+        if wanted := [cell for cell, slot in lost if self._needs_words(cell, slot)]:
+            with suppress(HeldError):  # the scores stand; only the words will be fewer
+                run.perform(self._plan(wanted))
+        for cell, slot in lost:
+            first.items[cell].finding = self._finding(cell, slot)
 
-def stopped(step: Step, limits: Limits) -> Finding:
-    summary, advice = {
-        "time": (
-            f"It was stopped at the time limit of {step.seconds:g} s.",
-            "Look for a loop that never ends on some input, or work that is repeated needlessly.",
-        ),
-        "memory": (
-            f"It was stopped for using over {limits.memory_mb} MB of memory.",
-            "Look for a list that only grows.",
-        ),
-        "disk": (f"It was stopped for writing over {limits.disk_mb} MB to disk.", "Look for a loop that writes files."),
-        "processes": (f"It was stopped for starting over {limits.processes} processes.", "Use a small, fixed pool."),
-    }.get(step.stopped or "", ("Python itself stopped while running it.", "Look for a call that exits or aborts."))
-    return Finding(summary, try_next=advice, pattern=step.stopped)
+    def _needs_words(self, cell: Cell, slot: Slot) -> bool:
+        item, reply = self._first.items[cell], self._first.steps[cell].reply
+        if item.status not in ("wrong", "partial") or not reply:
+            return False
+        if slot.scored:
+            return cell not in self._first.verdicts or item.kind != "choice"
+        return bool(self._failed_cell(cell, slot)) or messages.failed_in_the_open(slot, reply)
 
+    def _plan(self, wanted: list[Cell]) -> list[Step]:
+        first, steps = self._first, []
+        for cell in first.cells[: first.cells.index(wanted[-1]) + 1]:
+            slot = first.slot(cell)
+            if (cell in wanted or not (slot and slot.scored)) and (step := first.step(cell, secret=False)):
+                if reason := first.steps[cell].stopped:
+                    step.stop(reason)
+                self._steps[cell] = step
+                steps.append(step)
+                if isinstance(step.request, Call) and (helpers := self._wrong_helpers(cell)):
+                    self._helped[cell] = self._with_stand_ins(step.request, step.seconds, helpers), helpers
+                    steps.append(self._helped[cell][0])
+        return steps
 
-def blame_helpers(finding: Finding, helpers: list[str]) -> None:
-    names = " and ".join(f"`{name}`" for name in helpers)
-    finding.misconception, finding.pattern = None, "earlier-function"
-    finding.cause = f"It is wrong only because it calls your {names}: given right results from there, it passes."
-    finding.try_next = f"Fix {names} first. This function can stay as it is."
+    def _wrong_helpers(self, cell: Cell) -> list[str]:
+        first, reply = self._first, self._first.steps[cell].reply
+        if not reply or first.items[cell].kind != "function":
+            return []
+        earlier = (first.items[each] for each in first.cells[: first.cells.index(cell)] if each in first.items)
+        return [i.part for i in earlier if i.kind == "function" and i.status != "correct" and i.part in reply.uses]
 
+    def _with_stand_ins(self, call: Call, seconds: float, helpers: list[str]) -> Step:
+        def oracle(name: str, arguments: list[Any]) -> Any:
+            return answer_for(self._first.job.part(name), arguments) if name in helpers else None
 
-def cell_failed(failure: Failure, sources: Mapping[str, str]) -> Finding:
-    summary = f"A cell that this needs ends in {failure.type[:60]}{_where(failure, sources)}."
-    if failure.type == "NotImplementedError":
-        return Finding(summary, try_next="Delete the line `raise NotImplementedError()`.", pattern="cell-error")
-    return Finding(summary, yours=_message(failure), try_next=_RESTART, pattern="cell-error")
+        return Step(Call(call.name, call.cases, helpers), seconds, oracle)
 
+    def _failed_cell(self, test: Cell, slot: Slot) -> Cell | None:
+        """The cell that raised before it could define what this test uses."""
+        first, reply = self._first, self._first.steps[test].reply
+        suspects = first.answers(slot)
+        if reply and reply.failure and reply.failure.type == "NameError":
+            missing = set(re.findall(r"'(\w+)'", reply.failure.message)[:1])
+            earlier = [cell for cell in first.cells[: first.cells.index(test)] if cell in first.steps]
+            suspects += [
+                cell for cell in earlier[::-1] if missing & defined_names(cell.source) and not first.is_test(cell)
+            ]
+        steps = ((cell, first.steps[cell]) for cell in suspects if cell in first.steps)
+        return next((cell for cell, step in steps if step.stopped or (step.reply and step.reply.failure)), None)
 
-def no_answer(name: str, reply: Reply | None) -> Finding:
-    kind = reply.failure.type if reply and reply.failure else ""
-    if kind == "NameError":
-        return Finding(
-            f"The notebook does not define `{name}`.", try_next=f"Check the spelling of the name. {_RESTART}"
-        )
-    if kind == "TooLargeError":
-        summary = f"Its results are too large to judge: the limits are {MAX_VALUES:,} values each and 32 MB in all."
-        return Finding(summary, try_next="Return only what the task asks for.")
-    return Finding("It was interrupted before it returned a result.", try_next=_RESTART)
+    def _same_failure(self, cell: Cell) -> Reply | None:
+        """This run's reply, if it failed as the scoring run did. It may not: earlier notebooks' files are absent."""
+        scored, shown = self._first.steps[cell].reply, self._steps[cell].reply if cell in self._steps else None
+        if scored and scored.failure and shown and shown.failure and scored.failure.type == shown.failure.type:
+            return shown
+        return None
 
+    def _finding(self, cell: Cell, slot: Slot) -> Finding:
+        first = self._first
+        item, scored, limits = first.items[cell], first.steps[cell].reply, first.job.policy.limits
+        if item.status == "not_attempted":
+            return messages.not_attempted()
+        if slot.scored and cell in first.verdicts and item.status in ("wrong", "partial"):
+            return self._judged(cell, first.job.part(slot.scored))
+        failed = self._failed_cell(cell, slot)
+        for each in (cell, *first.answers(slot), failed):
+            if each in first.steps and each and first.steps[each].stopped:
+                return messages.stopped(first.steps[each], limits)
+        sources = {s.request.label: s.request.source for s in first.steps.values() if isinstance(s.request, RunCell)}
+        if failed and (shown := self._same_failure(failed)) and shown.failure:
+            return messages.cell_failed(shown.failure, sources)
+        if slot.scored:
+            return messages.no_answer(slot.scored, scored)
+        if scored and messages.failed_in_the_open(slot, scored):
+            return messages.visible_test_failed(slot, scored, self._same_failure(cell), sources)
+        names = {name for index in slot.answers for name in first.source_notebook.slots[index].names}
+        return messages.hidden_test_failed(slot, item, scored, sources, names)
 
-def failed_in_the_open(slot: Slot, reply: Reply) -> bool:
-    line = _test_line(slot.source, reply.failure) if reply.failure else ""
-    return bool(line) and line in map(str.strip, slot.released.split("\n"))
-
-
-def visible_test_failed(slot: Slot, scored: Reply, shown: Reply | None, sources: Mapping[str, str]) -> Finding:
-    assert scored.failure
-    finding = Finding("A visible test fails.", _test_line(slot.source, scored.failure), pattern="visible-test")
-    finding.try_next = "Run this test cell in your notebook, and work its case by hand."
-    if not (shown and (failure := shown.failure) and _test_line(slot.released, failure) == finding.call):
+    def _judged(self, cell: Cell, part: Part) -> Finding:
+        count = len(part.showable) if part.spec.kind == "function" else 1
+        shown = self._steps[cell].reply if cell in self._steps else None
+        finding = explain(part, self._first.verdicts[cell], outcomes_in(shown, count))
+        if finding.call and cell in self._helped:
+            step, helpers = self._helped[cell]
+            if (helped := outcomes_in(step.reply, count)) and all(map(part.spec.passes, part.showable, helped)):
+                messages.blame_helpers(finding, helpers)
         return finding
-    if failure.type == "AssertionError":
-        line = failure.frames[0][1] if failure.frames else 0
-        seen = [f"{call[:200]} is {value[:200]}" for at, call, value in shown.seen[-6:] if at == line]
-        finding.yours, finding.cause = "; ".join(dict.fromkeys(seen)), failure.message[:300]
-    elif failure.type == "stderr":
-        finding.cause = failure.message[:300]
-    else:
-        finding.summary = f"A visible test ends in {failure.type[:60]}{_where(failure, sources)}."
-        finding.yours = _message(failure)
-    return finding
-
-
-def hidden_test_failed(
-    slot: Slot, item: Item, reply: Reply | None, sources: Mapping[str, str], names: Collection[str]
-) -> Finding:
-    advice = "Reread the task for a case that the visible tests leave out, and try it with uneven numbers."
-    if not (reply and reply.failure):
-        return Finding(f"The test ran to its end and awarded {item.points:g} of {item.max_points:g}.", try_next=advice)
-    failure = reply.failure
-    used = [f"`{name}`" for name in sorted(names) if re.search(rf"\b{name}\b", _test_line(slot.source, failure))]
-    subject = f"A hidden test of {' and '.join(used)}" if used else "A hidden test"
-    if failure.type in ("AssertionError", "stderr"):
-        return Finding(f"{subject} gets a wrong result.", try_next=advice, pattern="hidden-test")
-    kind = failure.type if failure.type in KNOWN_ERRORS else "an error"
-    advice = "Think of an input, such as an empty, zero or negative one, on which that could happen."
-    return Finding(f"{subject} ends in {kind}{_where(failure, sources)}.", try_next=advice, pattern="hidden-test")
-
-
-def _message(failure: Failure) -> str:
-    return f"{failure.type[:60]}: {failure.message[:300]}".removesuffix(": ")
-
-
-def _line(source: str, number: int) -> str:
-    lines = without_leading_blanks(source).split("\n")
-    return lines[number - 1].strip()[:300] if 0 < number <= len(lines) else ""
-
-
-def _test_line(source: str, failure: Failure) -> str:
-    return next((_line(source, number) for label, number in failure.frames if label.startswith("<test ")), "")
-
-
-def _where(failure: Failure, sources: Mapping[str, str]) -> str:
-    """The student's own line, looked up in what they handed in."""
-    theirs = [(label, number) for label, number in failure.frames if label.startswith(STUDENT_LABEL)]
-    line = _line(sources.get(theirs[-1][0], ""), theirs[-1][1]) if theirs else ""
-    return f" at `{line}`" if line else ""

@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.exercises.catalogue import Catalogue
-from autograder.grading.blueprint import Blueprint
-from autograder.grading.code import imported_modules, preloadable
-from autograder.grading.course import Course
+from autograder.course.assignment import Assignment
+from autograder.course.code import imported_modules, preloadable
+from autograder.course.course import Course
+from autograder.judge.catalogue import Catalogue
 from autograder.judge.exercise import Part
 from autograder.sandbox.wire import Policy
 
@@ -18,18 +18,13 @@ _PACKAGE = Path(__file__).parents[1]
 
 @cache
 def engine_digest() -> str:
-    """Changes with the code that scores, so that an upgrade regrades."""
-    paths = (
-        path
-        for folder in ("exercises", "grading", "judge", "sandbox", "student")
-        for path in (_PACKAGE / folder).glob("*.py")
-    )
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()
+    """Changes with any of this package's code, so that the first run after an upgrade regrades."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
 
 
 @dataclass
 class Job:
-    blueprint: Blueprint
+    assignment: Assignment
     own_exercises: dict[str, str]
     policy: Policy
     cell_seconds: float
@@ -39,9 +34,9 @@ class Job:
     kit_data: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, course: Course, blueprint: Blueprint, confined: bool = True) -> Self:
+    def of(cls, course: Course, assignment: Assignment, confined: bool = True) -> Self:
         return cls(
-            blueprint,
+            assignment,
             course.own_exercises,
             course.policy(confined),
             course.cell_seconds,
@@ -59,23 +54,23 @@ class Job:
 
     def prepare_cases(self) -> None:
         """Work out the expected values now, so that a fault in an exercise stops the run before it scores anyone."""
-        for part in map(self.part, self.blueprint.scored):
+        for part in map(self.part, self.assignment.scored):
             _ = part.hidden
 
     @cached_property
     def modules(self) -> list[str]:
         """What the instructor's code imports, other than its own helper modules and our secrets."""
-        code = [slot.model for slot in self.blueprint.slots if slot.kind == "code"]
-        code += self.blueprint.helper_sources
-        local = {name.split("/")[0].removesuffix(".py") for name in self.blueprint.files}
+        code = [slot.model for slot in self.assignment.slots if slot.kind == "code"]
+        code += self.assignment.helper_sources
+        local = {name.split("/")[0].removesuffix(".py") for name in self.assignment.files}
         return preloadable(imported_modules("\n".join(code)), local)
 
     def digest(self) -> str:
-        parts = [self.catalogue.digest(name) for name in self.blueprint.scored]
+        parts = [self.catalogue.digest(name) for name in self.assignment.scored]
         limits = (self.policy.limits, self.policy.readable, self.cell_seconds, self.function_seconds)
         everything = (
             engine_digest(),
-            self.blueprint.digest(),
+            self.assignment.digest(),
             parts,
             limits,
             self.ignored_stderr,

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.grading.code import definitions
-from autograder.grading.errors import HeldError
+from autograder.course.code import definitions
+from autograder.course.errors import HeldError
 from autograder.sandbox.fork import Fork, SandboxError, StoppedError
 from autograder.sandbox.pool import Ending, Sandbox
 from autograder.sandbox.wire import Call, Policy, Reply, RunCell, RunTest

@@ -1,155 +1,113 @@
-"""Read a submission's folder, and find the notebooks in it whatever they are called. Nothing there is changed."""
+"""Grade one submission: its files in, its result and its autograded notebooks out."""
 
-import os
-import re
-import stat
-import sys
-from collections.abc import Mapping
-from datetime import datetime
-from functools import cache
-from importlib.machinery import PathFinder
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 
-from nbgrader.utils import parse_utc
+from msgspec.structs import replace
 
-from autograder.grading.blueprint import Blueprint, Template
-from autograder.grading.cells import read_cells
-from autograder.grading.errors import HeldError
-from autograder.grading.files import TIMESTAMP
-from autograder.grading.repair import Repaired, repair
-from autograder.sandbox.wire import as_text
+from autograder.course.assignment import SourceNotebook
+from autograder.course.code import imported_modules
+from autograder.course.files import SECRET
+from autograder.gradebook.results import NotebookResult, Result
+from autograder.grading.autograded import autograded_notebook
+from autograder.grading.explaining import SecondRun
+from autograder.grading.job import Job
+from autograder.grading.running import Run
+from autograder.grading.scoring import Sitting
+from autograder.sandbox.pool import Sandbox
+from autograder.student.diagnosis import Finding
+from autograder.submissions.cells import Cell
+from autograder.submissions.reading import find_notebooks, is_notebook, working_files
+from autograder.submissions.repair.rebuild import Repaired, repair
 
-MAX_FILES = 5000
-_NOTEBOOK = re.compile(r"(?!\._).*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
-_RECOGNISED, _FOREIGN = 0.5, 0.6
-
-
-def read_files(folder: Path, listing: Mapping[str, os.stat_result], limit_mb: int) -> dict[str, bytes]:
-    if len(listing) > MAX_FILES:
-        raise HeldError(f"It holds {len(listing):,} files, and the limit is {MAX_FILES:,}.")
-    sizes = {}
-    for name, info in listing.items():
-        if stat.S_ISLNK(info.st_mode):
-            if not Path(os.path.realpath(folder / name)).is_relative_to(folder.resolve()):
-                raise HeldError(f"{name} is a link that points out of the submission.")
-            info = (folder / name).stat() if (folder / name).is_file() else info
-        if stat.S_ISREG(info.st_mode):
-            sizes[name] = info.st_size
-    if (total := sum(sizes.values())) > limit_mb * 2**20:
-        largest = max(sizes, key=sizes.__getitem__)
-        raise HeldError(
-            f"It is {total / 2**20:,.0f} MB, and the limit is {limit_mb} MB. The largest file is {largest}."
-        )
-    try:
-        return {as_text(name): (folder / name).read_bytes() for name in sizes}
-    except PermissionError as error:
-        raise HeldError(f"{error.filename} cannot be read: permission denied.") from None
+# Slow libraries that students add for themselves. Only these may be imported, unconfined, on a student's word.
+_COMMON = {"pandas", "matplotlib.pyplot", "sympy", "statsmodels.api", "statsmodels.tsa.stattools"}
+_COMMON |= {f"scipy.{name}" for name in ("stats", "special", "linalg", "optimize", "signal", "integrate")}
 
 
-def read_timestamp(files: Mapping[str, bytes]) -> datetime | None:
-    text = files.get(TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
-    try:
-        moment: datetime | None = parse_utc(text) if text else None
-    except (ValueError, OverflowError):
-        raise HeldError(f"timestamp.txt holds {text[:40]!r}, which is not a time.") from None
-    return moment
+@dataclass
+class Graded:
+    result: Result
+    files: dict[str, bytes]  # the contents of its autograded folder, less the instructor's own files
 
 
-def is_notebook(name: str) -> bool:
-    return bool(_NOTEBOOK.fullmatch(PurePosixPath(name).name))
+def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes]) -> Graded:
+    found = find_notebooks(job.assignment, submitted)
+    notes: list[str] = []
+    files = working_files(job.assignment, submitted, [name for name, _ in found.values()], notes)
+    next(iter(found.values()))[1].add_notes(notes)
+    given = job.assignment.given.keys()
+    graded = Graded(Result(), {name: files[name] for name in files.keys() - given if not is_notebook(name)})
+    files.pop(SECRET, None)
+    for sitting in sit_all(job, sandbox, {name: repaired for name, (_, repaired) in found.items()}, files):
+        name = sitting.source_notebook.name
+        if name in found:
+            graded.result.notebooks.append(replace(sitting.result(), file=found[name][0]))
+            graded.files[f"{name}.ipynb"] = autograded_notebook(sitting, job.show_model_answers)
+        else:
+            graded.result.notebooks.append(_not_handed_in(sitting))
+    return graded
 
 
-def find_notebooks(blueprint: Blueprint, files: Mapping[str, bytes]) -> dict[str, tuple[str, Repaired]]:
-    """For each notebook that was handed in: its file and its repaired cells."""
-    expected = {f"{template.name}.ipynb" for template in blueprint.notebooks}
-    others = [name for name in files if is_notebook(name) and name not in expected and files[name].strip()]
-    found = {}
-    for template in blueprint.notebooks:
-        if chosen := _choose(blueprint, template, files, others):
-            found[template.name] = chosen
-    if not found:
-        handed_in = ", ".join(name for name in list(files)[:8] if not name.endswith((TIMESTAMP, "_secret.txt")))
-        raise HeldError(
-            f"No file is {' or '.join(sorted(expected))} or a copy of it. It holds {handed_in or 'nothing'}."
-        )
-    return found
-
-
-def _choose(
-    blueprint: Blueprint, template: Template, files: Mapping[str, bytes], others: list[str]
-) -> tuple[str, Repaired] | None:
-    name = f"{template.name}.ipynb"
-    exact = repair(template.slots, read_cells(name, files[name])) if name in files else None
-    if exact and _has_work(template, exact) and _is_copy_of(blueprint, template, name, files, exact):
-        return name, exact
-    copies, unreadable = {}, []
-    for other in [*others, *(f"{each.name}.ipynb" for each in blueprint.notebooks if each is not template)]:
-        try:
-            repaired = repair(template.slots, read_cells(other, files[other])) if other in files else None
-        except HeldError as error:
-            unreadable.append(error)
+def sit_all(
+    job: Job, sandbox: Sandbox, notebooks: Mapping[str, Repaired], files: Mapping[str, bytes], explain: bool = True
+) -> list[Sitting]:
+    """Run each notebook in turn. As under nbgrader, a later one sees the files that an earlier one wrote."""
+    students_files = [name for name in files.keys() - job.assignment.given.keys() if name.endswith(".py")]
+    untouched = current = {**files, **job.kit_data}
+    sittings = []
+    for source_notebook in job.assignment.notebooks:
+        if source_notebook.name not in notebooks:
+            sittings.append(Sitting(job, source_notebook, repair(source_notebook.slots, [])))
             continue
-        if repaired and repaired.recognised >= _RECOGNISED and _is_copy_of(blueprint, template, other, files, repaired):
-            copies[other] = repaired
-    worked = {other: repaired for other, repaired in copies.items() if _has_work(template, repaired)}
-    if len({tuple(repaired.work()) for repaired in worked.values()}) > 1:
-        raise HeldError(f"{' and '.join(worked)} each hold different work for {name}. Keep one, under that name.")
-    if not worked and unreadable:
-        raise unreadable[0]
-    if exact and not worked:
-        if not _is_copy_of(blueprint, template, name, files, exact):
-            raise HeldError(f"{name} holds none of the cells of that notebook. It may belong to another assignment.")
-        return name, exact
-    for other, repaired in (worked or copies).items():
-        repaired.add_notes([f"The work for {name} was found in {other}."])
-        return other, repaired
-    return None
+        repaired = notebooks[source_notebook.name]
+        code = "\n".join(cell.source for cell in repaired.cells if cell.kind == "code")
+        modules = job.modules + [module for module in imported_modules(code) if module in _COMMON]
+        budget = job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in source_notebook.slots))
+        new_run = partial(Run, sandbox, job.policy, budget=budget, modules=modules, students_files=students_files)
+        more = source_notebook is not job.assignment.notebooks[-1]
+        sitting, run = _best_version(job, source_notebook, repaired, partial(new_run, current, keep_files=more))
+        sittings.append(sitting)
+        current = dict(run.files_left)
+        if explain:  # from the files as handed in: the scoring run may have written hidden inputs to disk
+            SecondRun(sitting).explain(new_run(untouched))
+    return sittings
 
 
-def _has_work(template: Template, repaired: Repaired) -> bool:
-    answers = [cell for cell in repaired.cells if cell.slot is not None and template.slots[cell.slot].role == "answer"]
-    return not answers or not all(cell.blank for cell in answers)
+def _best_version(
+    job: Job, source_notebook: SourceNotebook, repaired: Repaired, new_run: Callable[[], Run]
+) -> tuple[Sitting, Run]:
+    """A repair is a guess, so it must never cost points that the notebook earns as the student left it."""
+    tried = []
+    for version in filter(None, (repaired, repaired.literal)):
+        sitting, run = Sitting(job, source_notebook, version), new_run()
+        sitting.score(run)
+        tried.append((sitting, run))
+        if all(sitting.items[cell].status == "correct" for cell, _ in sitting.tests()):
+            break
+    return max(tried, key=lambda attempt: attempt[0].points)
 
 
-def _is_copy_of(
-    blueprint: Blueprint, template: Template, name: str, files: Mapping[str, bytes], repaired: Repaired
-) -> bool:
-    """Whether the file is more like this notebook than like any other of the assignment."""
-    rightly_named = name == f"{template.name}.ipynb"
-    if repaired.foreign >= (1 if rightly_named else _FOREIGN):
-        return False
-    if repaired.recognised == 1 and rightly_named:
-        return True
-    rivals = (repair(each.slots, read_cells(name, files[name])) for each in blueprint.notebooks if each is not template)
-    best = max((rival.recognised for rival in rivals), default=0)
-    return repaired.recognised > best or (repaired.recognised == best > 0 and rightly_named)
+def notebook_with(source_notebook: SourceNotebook, answers: Mapping[int, str]) -> Repaired:
+    """The instructor's notebook with these answers in it, by slot, and the rest left blank."""
+    cells = [
+        Cell(
+            slot.kind, answers.get(index, slot.source), slot=index, blank=slot.role == "answer" and index not in answers
+        )
+        for index, slot in enumerate(source_notebook.slots)
+    ]
+    return Repaired(cells)
 
 
-def working_files(
-    blueprint: Blueprint, files: Mapping[str, bytes], notebook_files: list[str], notes: list[str]
-) -> dict[str, bytes]:
-    """What the notebooks run beside: the student's files, with the instructor's over them."""
-    working = dict(files)
-    for folder in {str(PurePosixPath(name).parent) + "/" for name in notebook_files} - {"./"}:
-        working |= {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}
-    for name in list(working):
-        module = _module_of(name)
-        if module and _is_installed(module) and module not in map(_module_of, blueprint.files):
-            notes.append(f"{name} was left out, because it would hide the installed module `{module}`.")
-            del working[name]
-    working |= blueprint.given
-    folders = {str(parent) for name in working for parent in PurePosixPath(name).parents}
-    if clash := folders & working.keys():
-        raise HeldError(f"{min(clash)} is a file on one side and a folder on the other. Rename the student's.")
-    return working
+def model_answers(source_notebook: SourceNotebook) -> dict[int, str]:
+    return {index: slot.model for index, slot in enumerate(source_notebook.slots) if slot.role == "answer"}
 
 
-def _module_of(name: str) -> str | None:
-    found = re.fullmatch(r"(\w+)(?:/__init__)?(?:\.py|\.pyc|(?:\.[\w-]+)?\.so)", name)
-    return found[1] if found else None
-
-
-@cache
-def _is_installed(module: str) -> bool:
-    packages = [entry for entry in sys.path if entry.endswith("-packages")]
-    return PathFinder.find_spec(module, packages) is not None
+def _not_handed_in(sitting: Sitting) -> NotebookResult:
+    result = sitting.result()
+    for item in result.items:
+        item.points, item.status = 0.0, "not_attempted"
+        item.finding = Finding(f"{result.name}.ipynb was not handed in.")
+    result.repairs = [f"{result.name}.ipynb was not handed in, and scores 0."]
+    return result

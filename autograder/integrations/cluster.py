@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from threading import Lock
 from typing import Any, Self, TypeVar
 
+from autograder.course.errors import CourseError, HeldError
 from autograder.grading.engine import LocalEngine, warm_sandbox
-from autograder.grading.errors import CourseError, HeldError
 from autograder.grading.job import Job
-from autograder.grading.marking import Graded
+from autograder.grading.submission import Graded
 from autograder.sandbox.fork import SandboxError
 
 T = TypeVar("T")

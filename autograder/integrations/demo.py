@@ -4,9 +4,9 @@ import json
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from autograder.grading.course import Course
-from autograder.grading.files import TIMESTAMP
-from autograder.grading.settings import FILE_NAME
+from autograder.course.course import Course
+from autograder.course.files import TIMESTAMP
+from autograder.course.settings import FILE_NAME
 from autograder.integrations.scaffold import create_course
 from autograder.integrations.simulation import Plan, Planted, Simulation
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from autograder.course.course import Course
 from autograder.grading.classroom import Classroom, Options, Summary
-from autograder.grading.course import Course
 from autograder.grading.engine import Engine, LocalEngine, warm_sandbox
 from autograder.reports.feedback import FeedbackWriter
 from autograder.reports.markup import number

@@ -4,9 +4,9 @@ import re
 import shutil
 from pathlib import Path
 
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
-from autograder.integrations.plugin import generate_release
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.integrations.nbgrader.plugin import generate_release
 
 TEMPLATE = Path(__file__).parents[1] / "template"
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from autograder.grading.blueprint import Slot, load_blueprint
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
+from autograder.course.assignment import Slot, load_assignment
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
 from autograder.integrations import student_code
 from autograder.judge.exercise import Part
 
@@ -39,8 +39,8 @@ def simulate_class(course: Course, assignment: str, size: int, seed: int = 0, wr
 class Simulation:
     def __init__(self, course: Course, assignment: str) -> None:
         self._course = course
-        self._blueprint = load_blueprint(course, course.require(assignment))
-        self.parts = {name: course.catalogue.parts[name] for name in self._blueprint.scored}
+        self._assignment = load_assignment(course, course.require(assignment))
+        self.parts = {name: course.catalogue.parts[name] for name in self._assignment.scored}
         if not self.parts:
             raise CourseError(f"{assignment} has no `score` cells, so there are no misconceptions to simulate.")
 
@@ -69,13 +69,13 @@ class Simulation:
         return slips
 
     def submit(self, plan: Plan) -> None:
-        assignment = self._blueprint.assignment
-        for template in self._blueprint.notebooks:
-            release = self._course.path("release", assignment) / f"{template.name}.ipynb"
+        assignment = self._assignment.name
+        for source_notebook in self._assignment.notebooks:
+            release = self._course.path("release", assignment) / f"{source_notebook.name}.ipynb"
             if not release.exists():
                 raise CourseError(f"{release} is missing. Run `nbgrader generate_assignment {assignment}` first.")
             notebook = json.loads(release.read_bytes())
-            answers = {slot.grade_id: slot for slot in template.slots if slot.role == "answer"}
+            answers = {slot.grade_id: slot for slot in source_notebook.slots if slot.role == "answer"}
             for number, (student, planted) in enumerate(plan.items(), 1):
                 cells = [self._fill_in(cell, answers, student, planted) for cell in notebook["cells"]]
                 cells.append(_SCRATCH | {"source": f"simulated_student = {number}"})  # no two run the same code

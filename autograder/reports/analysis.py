@@ -13,7 +13,7 @@ _BINS = 10
 
 
 @dataclass
-class Part:
+class PartSummary:
     number: int  # its place in the assignment
     answers: list[Answer]
     groups: list[Group]
@@ -35,7 +35,7 @@ class Part:
 @dataclass
 class Exercise:
     title: str
-    parts: list[Part] = field(default_factory=list)
+    parts: list[PartSummary] = field(default_factory=list)
     mean_share: float | None = None
     separation: float | None = None
 
@@ -61,7 +61,7 @@ class Analysis:
             counted = sum(answer.mark.points is not None for answer in answers) == self.size
             new = Exercise(f"{notebook}: {item.title}" if several else item.title)
             exercise = exercises.setdefault((notebook, item.exercise), new)
-            exercise.parts.append(Part(number, answers, group_answers(answers), counted))
+            exercise.parts.append(PartSummary(number, answers, group_answers(answers), counted))
         self.exercises = list(exercises.values())
         parts = [part for exercise in self.exercises for part in exercise.parts]
         totals, possible = _totals(parts)
@@ -73,7 +73,7 @@ class Analysis:
                 exercise.mean_share = statistics.fmean(scores.values()) / worth
                 exercise.separation = _separation(scores, totals)
 
-    def most_common(self, count: int) -> list[tuple[Exercise, Part, Group]]:
+    def most_common(self, count: int) -> list[tuple[Exercise, PartSummary, Group]]:
         """The mistakes that most students share, across the assignment."""
         shared = [
             (exercise, part, group)
@@ -94,7 +94,7 @@ def _outcome(answer: Answer) -> str:
     return "partial" if points > 0 else "blank" if answer.item.status == "not_attempted" else "wrong"
 
 
-def _totals(parts: list[Part]) -> tuple[dict[str, float], float]:
+def _totals(parts: list[PartSummary]) -> tuple[dict[str, float], float]:
     """Each student's points on the counted parts, and the points possible there."""
     counted = [part for part in parts if part.counted]
     totals: defaultdict[str, float] = defaultdict(float)

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from sqlalchemy import select
 
-from autograder.grading import database as db
-from autograder.grading.blueprint import Blueprint, load_blueprint
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
-from autograder.grading.lateness import settled_records
-from autograder.grading.records import CellKey, Mark, Record
-from autograder.grading.results import Item, Status
+from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.gradebook import database as db
+from autograder.gradebook.lateness import settled_records
+from autograder.gradebook.read import CellKey, Mark, Record
+from autograder.gradebook.results import Item, Status
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Answer:
 class ClassWork:
     course: Course
     assignment: str
-    blueprint: Blueprint
+    source: Assignment
     students: dict[str, Student]  # everyone who is enrolled or has submitted
     graded: list[Record]
     parts: dict[CellKey, list[Answer]]  # in the notebooks' order
@@ -65,8 +65,8 @@ class ClassWork:
         students = {student: Student(student) for student in not_graded} | students
         students, not_graded = dict(sorted(students.items())), dict(sorted(not_graded.items()))
         graded = [record for record in records.values() if not record.held]
-        blueprint = load_blueprint(course, assignment)
-        return cls(course, assignment, blueprint, students, graded, _parts(blueprint, graded), not_graded)
+        source = load_assignment(course, assignment)
+        return cls(course, assignment, source, students, graded, _parts(source, graded), not_graded)
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each student and part. Work that could not be graded has no points, which is not a zero."""
@@ -83,12 +83,9 @@ class ClassWork:
         return sorted(rows, key=lambda each: each["student"])
 
 
-def _parts(blueprint: Blueprint, records: list[Record]) -> dict[CellKey, list[Answer]]:
+def _parts(source: Assignment, records: list[Record]) -> dict[CellKey, list[Answer]]:
     slots = {
-        (notebook.name, slot.grade_id): slot
-        for notebook in blueprint.notebooks
-        for slot in notebook.slots
-        if slot.graded
+        (notebook.name, slot.grade_id): slot for notebook in source.notebooks for slot in notebook.slots if slot.graded
     }
     parts: dict[CellKey, list[Answer]] = {key: [] for key in slots}
     for record in records:

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from autograder.grading.files import write_whole
-from autograder.grading.lateness import local
+from autograder.course.files import write_whole
+from autograder.gradebook.lateness import local
 from autograder.reports.analysis import FEWEST_TO_CORRELATE, Analysis
 from autograder.reports.anonymity import Anonymiser
 from autograder.reports.answers import ClassWork
@@ -25,7 +25,7 @@ def write_report(work: ClassWork, anonymous: bool = False) -> Path:
         page = min(folder.glob("*.html"), default=None) if notebook == "*" else folder / f"{notebook}.html"
         return quote(os.fsencode(os.path.relpath(page, path.parent))) if page and page.exists() else None
 
-    instructors_code = "\n".join(slot.model for slot in work.blueprint.slots if slot.kind == "code")
+    instructors_code = "\n".join(slot.model for slot in work.source.slots if slot.kind == "code")
     page = (
         environment()
         .get_template("report.html")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import bindparam, delete, select, update
 
-from autograder.grading import database as db
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
-from autograder.grading.lateness import settled_records
-from autograder.grading.records import Record
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.gradebook import database as db
+from autograder.gradebook.lateness import settled_records
+from autograder.gradebook.read import Record
 from autograder.reports.answers import Answer
 from autograder.reports.feedback import FeedbackWriter
 

@@ -8,9 +8,9 @@ from typing import Any
 import ipywidgets as widgets
 from markupsafe import escape
 
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
-from autograder.grading.lateness import current_records
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.gradebook.lateness import current_records
 from autograder.reports.analysis import Analysis
 from autograder.reports.answers import ClassWork
 from autograder.reports.comments import add_comment, remove_comment

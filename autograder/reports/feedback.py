@@ -11,11 +11,11 @@ from pathlib import Path
 
 from nbgrader.converters import GenerateFeedback
 
-from autograder.grading.course import Course
-from autograder.grading.files import SECRET, TIMESTAMP, replace_folder
-from autograder.grading.lateness import local
-from autograder.grading.records import Mark, Record
-from autograder.grading.results import Item, NotebookResult
+from autograder.course.course import Course
+from autograder.course.files import SECRET, TIMESTAMP, replace_folder
+from autograder.gradebook.lateness import local
+from autograder.gradebook.read import Mark, Record
+from autograder.gradebook.results import Item, NotebookResult
 from autograder.reports.chart import chart
 from autograder.reports.markup import environment
 
@@ -23,7 +23,7 @@ _STAMPED = "<!doctype html><!-- {} -->\n"
 
 
 @dataclass
-class Part:
+class MarkedItem:
     item: Item
     mark: Mark
     comments: list[str]
@@ -32,7 +32,7 @@ class Part:
 @dataclass
 class Section:
     title: str
-    parts: list[Part] = field(default_factory=list)
+    parts: list[MarkedItem] = field(default_factory=list)
 
     @property
     def earned(self) -> float:
@@ -96,7 +96,7 @@ class FeedbackWriter:
             mark = record.marks.get((notebook.name, item.cell))
             theirs = [comments.pop(cell) for cell in item.answer_cells if cell in comments]
             if mark and (mark.max_points or theirs or item.status != "correct"):
-                sections.setdefault(item.exercise, Section(item.title)).parts.append(Part(item, mark, theirs))
+                sections.setdefault(item.exercise, Section(item.title)).parts.append(MarkedItem(item, mark, theirs))
         times = (record.timestamp, record.due)
         submitted, due = (each and f"{local(self._course.settings, each):%d %b %Y, %H:%M %Z}" for each in times)
         return (

@@ -5,8 +5,8 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from autograder.exercises.catalogue import Catalogue
-from autograder.judge.cells import scored_name
+from autograder.judge.catalogue import Catalogue
+from autograder.judge.score_cells import scored_name
 
 SOURCE = Path(__file__).parents[2] / "source"
 ASSIGNMENTS = sorted(folder.name for folder in SOURCE.iterdir() if (folder / f"{folder.name}.ipynb").exists())

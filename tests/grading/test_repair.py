@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from autograder.grading.blueprint import load_blueprint
-from autograder.grading.course import Course
+from autograder.course.assignment import load_assignment
+from autograder.course.course import Course
 from autograder.grading.engine import warm_sandbox
 from autograder.grading.job import Job
-from autograder.grading.marking import grade_submission
+from autograder.grading.submission import grade_submission
 from autograder.integrations.scaffold import create_course
 from tests import courses
 from tests.grading import damage
@@ -26,14 +26,14 @@ class Subject:
         self._work = json.dumps(courses.solved(root, assignment, **mistakes))
         self._release = courses.released(root, assignment)
         course = Course.open(root)
-        self._job = Job.of(course, load_blueprint(course, assignment))
+        self._job = Job.of(course, load_assignment(course, assignment))
         self.earned = self.points(self.sheet())
 
     def sheet(self):
         return damage.Sheet(nbformat.from_dict(json.loads(self._work)), self._release)
 
     def result(self, sheet):
-        name = sheet.name or f"{self._job.blueprint.notebooks[0].name}.ipynb"
+        name = sheet.name or f"{self._job.assignment.notebooks[0].name}.ipynb"
         return grade_submission(self._job, warm_sandbox(), {name: sheet.saved()}).result
 
     def points(self, sheet):

@@ -3,7 +3,7 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from tests import courses
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 from nbgrader.api import Gradebook
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.hub import system
 from autograder.integrations.scaffold import create_course
 from tests.browser import needs

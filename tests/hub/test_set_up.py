@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from traitlets.config import Config
 
 import autograder
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.hub import accounts, check, setup
 from autograder.integrations.hub.survey import Survey
 from tests.hub.real_hub import Hub, needs_a_machine_to_change, open_folder

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from autograder.grading.course import Course
-from autograder.grading.database import Database
+from autograder.course.course import Course
+from autograder.gradebook.database import Database
 from tests.courses import make_course
 
 

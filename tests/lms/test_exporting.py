@@ -7,8 +7,8 @@ from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
 from autograder.integrations.lms.exporting import export_grades
 from autograder.integrations.lms.importing import import_download
 from autograder.integrations.lms.roster import load_roster

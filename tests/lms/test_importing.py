@@ -4,7 +4,7 @@ from zipfile import ZIP_BZIP2, ZipInfo
 
 import pytest
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.lms import archive
 from autograder.integrations.lms.importing import import_download
 from autograder.integrations.lms.roster import load_roster

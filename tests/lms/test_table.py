@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.lms.sheets import read_sheet
 from autograder.integrations.lms.table import MAX_MB, read_table
 from tests.lms.downloads import saved

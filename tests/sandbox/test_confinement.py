@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.exercises.catalogue import BUILT_IN
+from autograder.judge.catalogue import BUILT_IN
 from tests import courses
 from tests.browser import needs
 

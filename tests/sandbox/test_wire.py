@@ -5,12 +5,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec import msgpack
 
-from autograder.exercises.catalogue import Catalogue
-from autograder.grading.blueprint import load_blueprint
-from autograder.grading.course import Course
+from autograder.course.assignment import load_assignment
+from autograder.course.course import Course
 from autograder.grading.engine import warm_sandbox
 from autograder.grading.job import Job
-from autograder.grading.marking import notebook_with, sit_all
+from autograder.grading.submission import notebook_with, sit_all
+from autograder.judge.catalogue import Catalogue
 from autograder.judge.scoring import explain, judge
 from autograder.sandbox.wire import frame
 from autograder.student.calls import Outcome
@@ -53,7 +53,7 @@ def job(tmp_path_factory):
     cells = [courses.solution("odds", "p", "return 1"), courses.graded("plain", "assert odds(0.5) == 1")]
     cells.append(courses.graded("judged", "from autograder import score\nscore(kalman_step)"))
     course = Course.open(courses.make_course(tmp_path_factory.mktemp("wire"), cells))
-    return Job.of(course, load_blueprint(course, "hw"))
+    return Job.of(course, load_assignment(course, "hw"))
 
 
 @settings(max_examples=60)
@@ -62,7 +62,7 @@ def job(tmp_path_factory):
 @example(frame(b"\x81\xa7results" + b"\x91" * 100_000))
 @example(b"\xff\xff\xff\xff")
 def test_arbitrary_bytes_earn_nothing(job, payload):
-    notebook = notebook_with(job.blueprint.notebooks[0], {0: SEND.format(payload)})
+    notebook = notebook_with(job.assignment.notebooks[0], {0: SEND.format(payload)})
     (sitting,) = sit_all(job, warm_sandbox(), {"sheet": notebook}, {})
     assert [(item.points, item.status) for item in sitting.result().items] == [(0, "crashed")] * 2
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.hub.site import Site
 from autograder.integrations.hub.system import account_of, run
 from autograder.reports.markup import spreadsheet_text

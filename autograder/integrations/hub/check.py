@@ -9,8 +9,8 @@ from typing import Any
 from traitlets.config import Config
 from traitlets.config.loader import LazyConfigValue, PyFileConfigLoader
 
-from autograder.grading.errors import CourseError
-from autograder.grading.settings import located
+from autograder.course.errors import CourseError
+from autograder.course.settings import located
 from autograder.integrations.hub import environments
 from autograder.integrations.hub.site import Site
 from autograder.integrations.hub.survey import Survey

@@ -7,8 +7,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.grading.errors import CourseError
-from autograder.integrations.exchange import LOGINS
+from autograder.course.errors import CourseError
+from autograder.integrations.exchange.collect import LOGINS
 from autograder.integrations.hub.site import Ownership, Site
 from autograder.integrations.hub.system import account_of, run
 

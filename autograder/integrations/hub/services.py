@@ -11,7 +11,7 @@ from typing import Any
 
 from traitlets.config import Config
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.hub.site import Site
 
 LOOPBACK = "127.0.0.1"

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.hub import accounts, environments, folders
 from autograder.integrations.hub.check import course_problems
 from autograder.integrations.hub.site import Site

@@ -8,8 +8,8 @@ import msgspec
 import psutil
 from msgspec import Struct
 
-from autograder.grading.errors import CourseError
-from autograder.grading.files import write_whole
+from autograder.course.errors import CourseError
+from autograder.course.files import write_whole
 
 _FILE = "site.json"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.hub.site import Site
 from autograder.integrations.hub.system import account_of, run
 
@@ -28,9 +28,9 @@ class Survey(Struct):
 def survey(folder: Path) -> Survey:
     from sqlalchemy import select
 
-    from autograder.grading import database as db
-    from autograder.grading.course import Course
-    from autograder.integrations.exchange import read_logins
+    from autograder.course.course import Course
+    from autograder.gradebook import database as db
+    from autograder.integrations.exchange.collect import read_logins
     from autograder.sandbox.confine import obstacle
 
     course = Course.open(folder)

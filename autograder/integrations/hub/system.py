@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 
 _SOURCES = {
     "configurable-http-proxy": "npm install -g configurable-http-proxy",

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from autograder.grading.errors import CourseError
-from autograder.grading.submission import MAX_FILES
+from autograder.course.errors import CourseError
+from autograder.submissions.reading import MAX_FILES
 
 MAX_ENTRIES = 100_000
 MAX_RATIO = 100

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
-from autograder.grading import database as db
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
-from autograder.grading.files import write_whole
-from autograder.grading.lateness import unknown_extensions
-from autograder.grading.records import Record
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.course.files import write_whole
+from autograder.gradebook import database as db
+from autograder.gradebook.lateness import unknown_extensions
+from autograder.gradebook.read import Record
 from autograder.integrations.lms.identity import Student, match, read_students
 from autograder.integrations.lms.sheets import NUMBER, GradeColumn, Person, Sheet, grade_column, read_number, read_sheet
 from autograder.integrations.lms.standing import Standing, read_standing

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from autograder.grading import database as db
+from autograder.gradebook import database as db
 from autograder.integrations.lms.sheets import Person, Sheet
 
 _SAFE_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,31}(?<!\.)")

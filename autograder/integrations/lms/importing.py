@@ -15,10 +15,10 @@ from zipfile import ZipFile, ZipInfo
 
 from filelock import FileLock
 
-from autograder.grading import database as db
-from autograder.grading.course import Course
-from autograder.grading.errors import CourseError
-from autograder.grading.files import PARTIAL, TIMESTAMP, list_files, replace_folder, write_whole
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.course.files import PARTIAL, TIMESTAMP, list_files, replace_folder, write_whole
+from autograder.gradebook import database as db
 from autograder.integrations.lms import archive
 from autograder.integrations.lms.archive import RefusedError
 from autograder.integrations.lms.download import Owners, UnknownOwnerError

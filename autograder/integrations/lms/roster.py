@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, update
 
-from autograder.grading import database as db
-from autograder.grading.course import Course
+from autograder.course.course import Course
+from autograder.gradebook import database as db
 from autograder.integrations.lms.identity import Matches, Student, grouped, match, read_students
 from autograder.integrations.lms.sheets import Person, Sheet, read_sheet
 from autograder.integrations.lms.table import letters

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 from autograder.integrations.lms.table import Row, Table, letters, read_table
 
 System = Literal["Canvas", "Moodle", "plain"]

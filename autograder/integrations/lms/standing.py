@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from autograder.course.course import Course
+from autograder.gradebook.lateness import current_records
+from autograder.gradebook.read import Record
 from autograder.grading.classroom import Classroom, Options
-from autograder.grading.course import Course
-from autograder.grading.lateness import current_records
-from autograder.grading.records import Record
 
 
 @dataclass

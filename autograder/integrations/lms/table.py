@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from autograder.grading.errors import CourseError
+from autograder.course.errors import CourseError
 
 MAX_MB = 20
 _ROWS_SEARCHED = 30

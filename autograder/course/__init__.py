@@ -1,0 +1,1 @@
+"""The instructor's side: settings, an assignment as data, and its release."""

@@ -1,0 +1,194 @@
+"""The instructor's side of an assignment, as plain data: each cell as written, as released and as tested."""
+
+import json
+import re
+from contextlib import chdir
+from dataclasses import dataclass, field
+from typing import Any
+
+import nbformat
+from nbgrader import utils
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import ClearSolutions, SaveCells
+from traitlets.utils.importstring import import_item
+
+from autograder.course.code import defined_names
+from autograder.course.course import Course
+from autograder.course.errors import CourseError, did_you_mean
+from autograder.course.files import digest_of, list_files
+from autograder.judge.score_cells import scored_name
+
+
+@dataclass
+class Slot:
+    """One cell of the instructor's notebook."""
+
+    kind: str  # the cell type
+    role: str  # "answer", "test", "given" (locked) or "free"
+    id: str | None
+    metadata: dict[str, Any]
+    model: str  # with the solution
+    source: str  # with the hidden tests and the mark scheme, and a stub in place of the solution
+    released: str
+    attachments: dict[str, Any] | None = None
+    scored: str | None = None  # the answer that a test hands to the judge
+    names: frozenset[str] = frozenset()  # what an answer is there to define
+    answers: list[int] = field(default_factory=list)  # the slots whose work a graded cell marks
+    exercise: str = ""
+    title: str = ""
+
+    @property
+    def tag(self) -> dict[str, Any]:
+        tag: dict[str, Any] = self.metadata.get("nbgrader", {})
+        return tag
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.tag.get("grade_id", "")) if self.role != "free" else ""
+
+    @property
+    def graded(self) -> bool:
+        return bool(self.tag.get("grade") or self.tag.get("task"))
+
+    @property
+    def points(self) -> float:
+        return float(self.tag.get("points", 0))
+
+
+@dataclass
+class SourceNotebook:
+    name: str
+    metadata: dict[str, Any]
+    slots: list[Slot]
+
+
+@dataclass
+class Assignment:
+    name: str
+    notebooks: list[SourceNotebook]
+    files: dict[str, bytes]  # data files and helper modules
+    editable: list[str]  # those of them that students hand in
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [slot for notebook in self.notebooks for slot in notebook.slots]
+
+    @property
+    def scored(self) -> list[str]:
+        return [slot.scored for slot in self.slots if slot.scored]
+
+    @property
+    def given(self) -> dict[str, bytes]:
+        """The files that replace a student's own copies."""
+        return {name: content for name, content in self.files.items() if name not in self.editable}
+
+    @property
+    def helper_sources(self) -> list[str]:
+        return [text.decode(errors="replace") for name, text in self.files.items() if name.endswith(".py")]
+
+    def digest(self) -> str:
+        cells = [[(s.kind, s.metadata, s.model, s.source, s.title) for s in each.slots] for each in self.notebooks]
+        notebooks = json.dumps([[each.name for each in self.notebooks], cells, self.editable])
+        return digest_of(self.files | {"": notebooks.encode()})
+
+
+def load_assignment(course: Course, assignment: str) -> Assignment:
+    folder = course.path("source", assignment)
+    notebooks = [_source_notebook(course, assignment, name) for name in course.notebooks(assignment)]
+    names = [name for name in list_files(folder, course.directory.ignore) if not name.endswith(".ipynb")]
+    files = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+    return Assignment(assignment, notebooks, files, course.editable_files(assignment))
+
+
+def _source_notebook(course: Course, assignment: str, name: str) -> SourceNotebook:
+    path = course.path("source", assignment) / f"{name}.ipynb"
+    try:
+        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        language = notebook.metadata.get("kernelspec", {}).get("language", "python")
+        if not language.lower().startswith("python"):
+            raise ValueError(f"it is written in {language}, and only Python can be graded. Use stock nbgrader for it.")
+        slots = _slots(course, notebook, {"metadata": {"path": str(path.parent), "name": name}})
+        _link(course, slots)
+    except Exception as error:  # nbgrader's preprocessors raise plain Exception
+        raise CourseError(f"{path}: {error}") from error
+    return SourceNotebook(name, json.loads(json.dumps(notebook.metadata)), slots)
+
+
+def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slot]:
+    """Run nbgrader's own release pipeline, and look at the cells before, during and after it."""
+    parent = GenerateAssignment(course.directory, config=course.config, log=course.log)
+    models: dict[int, str] = {}
+    tested: list[tuple[Any, str, str]] = []
+    for listed in parent.preprocessors:
+        stage = import_item(listed) if isinstance(listed, str) else listed
+        stage = stage(parent=parent) if isinstance(stage, type) else stage
+        if isinstance(stage, ClearSolutions):
+            models = {id(cell): cell.source for cell in notebook.cells}
+        if isinstance(stage, SaveCells):
+            tested = [(cell, cell.source, json.dumps(cell.metadata)) for cell in notebook.cells]
+            continue
+        with chdir(course.root):
+            notebook, resources = stage(notebook, resources)
+    if not tested and notebook.cells:
+        raise ValueError("GenerateAssignment.preprocessors has no SaveCells")
+    released = {id(cell): cell.source for cell in notebook.cells}
+    return [
+        Slot(
+            cell.cell_type,
+            _role(cell),
+            cell.get("id"),
+            json.loads(metadata),
+            models.get(id(cell), source),
+            source,
+            released.get(id(cell), ""),
+            json.loads(json.dumps(cell.get("attachments"))),
+        )
+        for cell, source, metadata in tested
+    ]
+
+
+def _role(cell: Any) -> str:
+    if utils.is_solution(cell):
+        return "answer"
+    if utils.is_grade(cell) and cell.cell_type == "code":
+        return "test"
+    return "given" if utils.is_locked(cell) or utils.is_task(cell) else "free"
+
+
+def _link(course: Course, slots: list[Slot]) -> None:
+    """Work out which answers each graded cell marks, and which exercise it belongs to."""
+    tested = set(re.findall(r"\w+", "\n".join(slot.source for slot in slots if slot.role == "test")))
+    last_answer: list[int] = []
+    for index, slot in enumerate(slots):
+        if slot.role == "answer":
+            defined = defined_names(slot.model) if slot.kind == "code" else frozenset()
+            slot.names = defined & tested or defined
+            slot.answers = [index]
+            if slot.kind == "code":
+                last_answer = [index]
+        elif slot.role == "test":
+            slot.scored = scored_name(slot.source)
+            if slot.scored and slot.scored not in course.catalogue.parts:
+                hint = did_you_mean(slot.scored, course.catalogue.parts)
+                raise ValueError(f"cell {slot.grade_id} scores {slot.scored!r}, which no exercise declares.{hint}")
+            latest = {name: i for i, earlier in enumerate(slots[:index]) for name in earlier.names}
+            used = {latest[word] for word in re.findall(r"\w+", slot.scored or slot.source) if word in latest}
+            slot.answers = sorted(used) or last_answer
+    _name_exercises(course, slots)
+
+
+def _name_exercises(course: Course, slots: list[Slot]) -> None:
+    sections: list[tuple[str, list[Slot]]] = [("", [])]
+    levels = "2" if any(slot.scored for slot in slots) else "2,6"
+    for slot in slots:
+        if slot.kind == "markdown" and (headings := re.findall(rf"^#{{{levels}}} +(.+)", slot.released, re.MULTILINE)):
+            sections.append((headings[-1].strip(" #").replace("`", ""), []))
+        if slot.graded:
+            sections[-1][1].append(slot)
+    for heading, graded in sections:
+        specs = [course.catalogue.parts[slot.scored].spec for slot in graded if slot.scored]
+        current = specs[0] if specs else None
+        for slot in graded:
+            current = course.catalogue.parts[slot.scored].spec if slot.scored else current
+            name = heading or slot.grade_id
+            slot.exercise, slot.title = (current.exercise, current.title) if current else (name, name)

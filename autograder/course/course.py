@@ -1,0 +1,193 @@
+"""A course: nbgrader's configuration and folders, with our settings beside them."""
+
+import glob
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import chdir
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import Exchange
+from nbgrader.preprocessors import Execute, IgnorePattern, LimitOutput
+from sqlalchemy import make_url
+from traitlets.config import Config
+
+from autograder.course.errors import CourseError, did_you_mean
+from autograder.course.settings import load_settings, located
+from autograder.judge.catalogue import Catalogue, own_files
+from autograder.sandbox.wire import Limits, Policy
+
+_NO_TIMEOUT = 3600.0
+_STEPS = ("source", "source_with_tests", "solution", "release", "submitted", "autograded", "feedback")
+
+
+class Course:
+    log = logging.getLogger("autograder.nbgrader")  # for nbgrader's classes, whose errors we report ourselves
+    log.addHandler(logging.NullHandler())
+
+    def __init__(self, config: Config, directory: Any) -> None:
+        self.config = config
+        self.directory = directory  # nbgrader's CourseDirectory
+        self.root = Path(directory.root)
+        self.settings = load_settings(self.root, self.assignments())
+        self.id: str = self.settings.course_id or directory.course_id
+
+    @classmethod
+    def open(cls, folder: Path = Path()) -> Self:
+        """Read the configuration as nbgrader would in this folder, except that a mistake in it is an error."""
+        folder = folder.resolve()
+        if not folder.is_dir():
+            raise CourseError(f"{folder} is not a folder.")
+        app = NbGrader(raise_config_file_errors=True, log=cls.log)
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))  # a course's plug-ins are named by module
+        with chdir(folder):
+            try:
+                app.load_config_file()
+            except Exception as error:
+                raise located(error, folder / "nbgrader_config.py") from None
+            directory = CourseDirectory(config=app.config)
+            directory.root = directory.root  # the default is the working folder at the time of asking
+        course = cls(app.config, directory)
+        if not (course.assignments() or (folder / "nbgrader_config.py").exists()):
+            raise CourseError(f"{folder} is not a course: it has no nbgrader_config.py and no source notebooks.")
+        return course
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
+        return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, assignment))
+
+    def assignments(self) -> list[str]:
+        found = _fill_in(self.path("source", "\0"))
+        return sorted(name for name, folder in found.items() if any(folder.glob("*.ipynb")))
+
+    def require(self, assignment: str) -> str:
+        """The assignment's name, given that or its folder, as a shell completes it."""
+        name, known = Path(assignment).name, self.assignments()
+        if name not in known:
+            where = self.path("source", name)
+            raise CourseError(f"There is no assignment {name!r}: {where} has no notebook.{did_you_mean(name, known)}")
+        return name
+
+    def notebooks(self, assignment: str) -> list[str]:
+        return [path.stem for path in sorted(self.path("source", assignment).glob("[!.]*.ipynb"))]
+
+    def submitted(self, assignment: str) -> dict[str, Path]:
+        """Each student's folder for the assignment, whatever its letter case."""
+        found = _fill_in(self.path("submitted", assignment, "\0"))
+        others = set(self.assignments()) - {assignment}
+        for student, each in self._strays(assignment):
+            if each.name.strip().lower() == assignment.lower() and each.name not in others and each.is_dir():
+                found[student] = each
+        return self._without_excluded(found)
+
+    def misfiled(self, assignment: str) -> dict[str, Path]:
+        """Notebooks that look like this assignment's, lying loose in the folder of a student who has no other."""
+        names = tuple(name.lower() for name in self.notebooks(assignment))
+        loose = ((student, each) for student, each in self._strays(assignment) if each.suffix.lower() == ".ipynb")
+        return self._without_excluded({student: each for student, each in loose if each.name.lower().startswith(names)})
+
+    def _without_excluded(self, found: dict[str, Path]) -> dict[str, Path]:
+        excluded = self.directory.student_id_exclude.split(",")
+        return {student: found[student] for student in sorted(found) if student not in excluded}
+
+    def _strays(self, assignment: str) -> Iterator[tuple[str, Path]]:
+        """What students without a folder of exactly this assignment's name have instead."""
+        pattern = self.path("submitted", assignment, "\0")
+        for student, home in _fill_in(pattern.parent).items() if pattern.parent.name == "\0" else ():
+            if not os.path.exists(f"{home}/{assignment}"):
+                yield from ((student, each) for each in home.iterdir())
+
+    @cached_property
+    def db_url(self) -> str:
+        url = make_url(self.directory.db_url)
+        if url.get_backend_name() == "sqlite" and url.database:
+            return f"sqlite:///{self.root / url.database}"
+        return str(self.directory.db_url)
+
+    @property
+    def exchange(self) -> Path:
+        return Path(self.settings.exchange or self.option(Exchange, "root"))
+
+    @property
+    def state_folder(self) -> Path:
+        folder = self.root / ".autograder"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def lock(self, name: str) -> FileLock:
+        """Held by one process at a time, and freed when that process dies."""
+        return FileLock(self.state_folder / f"{name}.lock", mode=0o660)
+
+    def grading_lock(self, assignment: str) -> FileLock:
+        """For whatever grades an assignment, or reads or replaces what a grading run would."""
+        return self.lock(f"grade-{assignment}")
+
+    @cached_property
+    def own_exercises(self) -> dict[str, str]:
+        return own_files(self.root)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.own_exercises)
+
+    def option(self, owner: Any, name: str) -> Any:
+        """One of nbgrader's options, as the class that owns it would see it."""
+        for section in (each.__name__ for each in owner.__mro__):
+            if section in self.config and name in self.config[section]:
+                value = self.config[section][name]
+                default = owner.class_traits()[name].default()
+                return value.get_value(default) if hasattr(value, "get_value") else value
+        return owner.class_traits()[name].default()
+
+    @property
+    def writable_mode(self) -> int:
+        return 0o664 if self.directory.groupshared else 0o644
+
+    def file_mode(self, converter: Any, default: int) -> int:
+        """The permissions that nbgrader would give this converter's files. It writes octal digits as a decimal."""
+        return int(str(self.option(converter, "permissions") or (664 if self.directory.groupshared else default)), 8)
+
+    @property
+    def cell_seconds(self) -> float:
+        timeout = self.settings.cell_seconds or self.option(Execute, "timeout")
+        return float(timeout) if timeout and timeout > 0 else _NO_TIMEOUT
+
+    @property
+    def ignored_stderr(self) -> str:
+        return self.option(IgnorePattern, "pattern") if self.option(IgnorePattern, "enabled") else ""
+
+    def own_autograde_stages(self) -> list[str]:
+        """Preprocessors that the course added to `nbgrader autograde`. This engine has no place for them."""
+        stages = [*self.option(Autograde, "sanitize_preprocessors"), *self.option(Autograde, "autograde_preprocessors")]
+        names = [
+            each if isinstance(each, str) else f"{each.__module__}.{getattr(each, '__name__', each)}" for each in stages
+        ]
+        return [name for name in names if not name.startswith(("nbgrader.", "nbconvert."))]
+
+    def editable_files(self, assignment: str) -> list[str]:
+        return [str(Path(name)) for name in self.option(Autograde, "exclude_overwriting").get(assignment, [])]
+
+    def policy(self, confined: bool = True) -> Policy:
+        settings = self.settings
+        limits = Limits(settings.memory_mb, settings.disk_mb, settings.processes, self.option(LimitOutput, "max_lines"))
+        secret = [self.root, self.exchange, self.root / "exercises", self.root / ".autograder", self.root / ".git"]
+        secret += [self.root / getattr(self.directory, f"{step}_directory") for step in _STEPS]
+        if self.db_url.startswith("sqlite:///"):
+            secret.append(Path(self.db_url.removeprefix("sqlite:///")))
+        readable = (self.root / Path(path).expanduser() for path in settings.readable)
+        return Policy(limits, tuple(map(str, secret)), tuple(map(str, readable)), confined)
+
+
+def _fill_in(pattern: Path) -> dict[str, Path]:
+    """The folders that match a path with a NUL in it, by what stands in that place."""
+    before, _, after = str(pattern).partition("\0")
+    matches = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}/")
+    return {match[len(before) : len(match) - len(after) - 1]: Path(match) for match in matches}

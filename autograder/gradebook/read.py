@@ -1,0 +1,131 @@
+"""Read what the gradebook holds for an assignment, for the whole class in a few queries."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, Select, func, select
+
+from autograder.gradebook import database as db
+from autograder.gradebook.results import Result
+
+_results = msgspec.json.Decoder(Result)
+
+CellKey = tuple[str, str]  # the notebook's name and the grade id
+
+
+class Mark(NamedTuple):
+    max_points: float
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    needs_person: bool
+
+    @property
+    def points(self) -> float | None:
+        """None until there is a score. A marker's score stands above the automatic one."""
+        base = self.auto if self.manual is None else self.manual
+        return None if base is None else base + (self.extra or 0)
+
+
+@dataclass
+class Record:
+    student: str
+    result: Result | None = None  # None if only stock nbgrader has graded it
+    timestamp: datetime | None = None  # in UTC, like every time here
+    due: datetime | None = None  # with the student's extension
+    seconds_late: float = 0.0
+    marks: dict[CellKey, Mark] = field(default_factory=dict)
+    comments: dict[CellKey, str] = field(default_factory=dict)  # markers' own
+    penalties: dict[str, float | None] = field(default_factory=dict)  # by notebook
+    submission_id: str | None = None
+    notebook_ids: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def held(self) -> str | None:
+        return self.result.held if self.result else None
+
+    @property
+    def complete(self) -> bool:
+        """Whether the score is final: nothing is held, unscored, or changed since a person marked it."""
+        waiting = (mark.points is None or mark.needs_person for mark in self.marks.values())
+        return bool(self.marks) and not any(waiting)
+
+    def earned(self, notebook: str | None = None) -> float:
+        """Before any late penalty."""
+        return sum(mark.points or 0 for (name, _), mark in self.marks.items() if notebook in (None, name))
+
+    def possible(self, notebook: str | None = None) -> float:
+        return sum(mark.max_points for (name, _), mark in self.marks.items() if notebook in (None, name))
+
+    @property
+    def penalty(self) -> float:
+        return sum(filter(None, self.penalties.values()))
+
+    @property
+    def total(self) -> float:
+        return self.earned() - self.penalty
+
+
+def read_records(connection: Connection, assignment: str, students: Collection[str] | None = None) -> dict[str, Record]:
+    """By student, as stored. `lateness.settled_records` also brings the penalties up to date."""
+
+    def rows(query: Select[Any], column: Any = db.SUBMISSION.c.student_id) -> Any:
+        return connection.execute(query if students is None else query.where(column.in_(students)))
+
+    records: dict[str, Record] = {}
+    found = connection.execute(select(db.ASSIGNMENT.c["id", "duedate"]).filter_by(name=assignment)).first()
+    if found is None:
+        return records
+    ours = db.SUBMISSION.c.assignment_id == found.id
+    for student, key, timestamp, extension in rows(
+        select(db.SUBMISSION.c["student_id", "id", "timestamp", "extension"]).where(ours)
+    ):
+        due = found.duedate and found.duedate + (extension or timedelta())
+        records[student] = Record(student, None, timestamp, due, submission_id=key)
+    for student, stored in rows(
+        select(db.RESULT.c.student, db.RESULT.c.result).filter_by(assignment=assignment), db.RESULT.c.student
+    ):
+        records.setdefault(student, Record(student)).result = _results.decode(stored)
+
+    names: dict[str, str] = dict(
+        connection.execute(select(db.NOTEBOOK.c["id", "name"]).filter_by(assignment_id=found.id)).all()
+    )
+    submitted = db.SUBMITTED_NOTEBOOK.join(db.SUBMISSION)
+    owners = {}
+    columns = db.SUBMITTED_NOTEBOOK.c["id", "notebook_id", "late_submission_penalty"]
+    for student, key, notebook, penalty in rows(
+        select(db.SUBMISSION.c.student_id, columns).select_from(submitted).where(ours)
+    ):
+        owners[key] = record = records[student]
+        record.notebook_ids[names[notebook]], record.penalties[names[notebook]] = key, penalty
+
+    worth = func.coalesce(db.GRADE_CELL.c.max_score, db.TASK_CELL.c.max_score)
+    query = select(db.CELL.c["id", "notebook_id", "name"], worth).where(db.CELL.c.notebook_id.in_(names))
+    listed = connection.execute(query.select_from(db.CELL.outerjoin(db.GRADE_CELL).outerjoin(db.TASK_CELL)))
+    cells = {key: ((names[notebook], name), points) for key, notebook, name, points in listed}
+    columns = db.GRADE.c["notebook_id", "cell_id", "auto_score", "manual_score", "extra_credit", "needs_manual_grade"]
+    for owner, cell, *scores in rows(select(columns).select_from(db.GRADE.join(submitted)).where(ours)):
+        owners[owner].marks[cells[cell][0]] = Mark(cells[cell][1], *scores)
+    query = select(db.COMMENT.c["notebook_id", "cell_id", "manual_comment"]).select_from(db.COMMENT.join(submitted))
+    for owner, cell, comment in rows(query.where(ours, db.COMMENT.c.manual_comment != "")):
+        owners[owner].comments[cells[cell][0]] = comment
+    return dict(sorted(records.items()))
+
+
+def stored_totals(connection: Connection, assignment: str, students: Collection[str] | None) -> dict[str, float]:
+    """Each student's score after penalties, for those who have one."""
+    grade, notebook, student = db.GRADE.c, db.SUBMITTED_NOTEBOOK.c, db.SUBMISSION.c.student_id
+    earned = func.sum(func.coalesce(grade.manual_score, grade.auto_score) + func.coalesce(grade.extra_credit, 0))
+    query = select(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
+    query = query.select_from(db.GRADE.join(db.SUBMITTED_NOTEBOOK).join(db.SUBMISSION).join(db.ASSIGNMENT))
+    query = query.where(db.ASSIGNMENT.c.name == assignment).group_by(
+        student, notebook.id, notebook.late_submission_penalty
+    )
+    totals: dict[str, float] = {}
+    for name, score in connection.execute(query if students is None else query.where(student.in_(students))):
+        if score is not None:
+            totals[name] = totals.get(name, 0.0) + score
+    return totals

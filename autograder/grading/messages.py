@@ -1,0 +1,120 @@
+"""Words for lost points, other than the judge's own. Replies from the scoring run lend only numbers and known names."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from autograder.course.assignment import Slot
+from autograder.gradebook.results import Item
+from autograder.grading.plain_tests import without_leading_blanks
+from autograder.grading.running import Step
+from autograder.judge.scoring import KNOWN_ERRORS
+from autograder.sandbox.wire import STUDENT_LABEL, Failure, Limits, Reply
+from autograder.student.diagnosis import Finding
+from autograder.student.values import MAX_VALUES
+
+_RESTART = "Restart the kernel, run every cell from the top, and fix the first error."
+
+
+def not_attempted() -> Finding:
+    return Finding("Not attempted: the cell is as it was handed out.")
+
+
+def stopped(step: Step, limits: Limits) -> Finding:
+    summary, advice = {
+        "time": (
+            f"It was stopped at the time limit of {step.seconds:g} s.",
+            "Look for a loop that never ends on some input, or work that is repeated needlessly.",
+        ),
+        "memory": (
+            f"It was stopped for using over {limits.memory_mb} MB of memory.",
+            "Look for a list that only grows.",
+        ),
+        "disk": (f"It was stopped for writing over {limits.disk_mb} MB to disk.", "Look for a loop that writes files."),
+        "processes": (f"It was stopped for starting over {limits.processes} processes.", "Use a small, fixed pool."),
+    }.get(step.stopped or "", ("Python itself stopped while running it.", "Look for a call that exits or aborts."))
+    return Finding(summary, try_next=advice, pattern=step.stopped)
+
+
+def blame_helpers(finding: Finding, helpers: list[str]) -> None:
+    names = " and ".join(f"`{name}`" for name in helpers)
+    finding.misconception, finding.pattern = None, "earlier-function"
+    finding.cause = f"It is wrong only because it calls your {names}: given right results from there, it passes."
+    finding.try_next = f"Fix {names} first. This function can stay as it is."
+
+
+def cell_failed(failure: Failure, sources: Mapping[str, str]) -> Finding:
+    summary = f"A cell that this needs ends in {failure.type[:60]}{_where(failure, sources)}."
+    if failure.type == "NotImplementedError":
+        return Finding(summary, try_next="Delete the line `raise NotImplementedError()`.", pattern="cell-error")
+    return Finding(summary, yours=_message(failure), try_next=_RESTART, pattern="cell-error")
+
+
+def no_answer(name: str, reply: Reply | None) -> Finding:
+    kind = reply.failure.type if reply and reply.failure else ""
+    if kind == "NameError":
+        return Finding(
+            f"The notebook does not define `{name}`.", try_next=f"Check the spelling of the name. {_RESTART}"
+        )
+    if kind == "TooLargeError":
+        summary = f"Its results are too large to judge: the limits are {MAX_VALUES:,} values each and 32 MB in all."
+        return Finding(summary, try_next="Return only what the task asks for.")
+    return Finding("It was interrupted before it returned a result.", try_next=_RESTART)
+
+
+def failed_in_the_open(slot: Slot, reply: Reply) -> bool:
+    line = _test_line(slot.source, reply.failure) if reply.failure else ""
+    return bool(line) and line in map(str.strip, slot.released.split("\n"))
+
+
+def visible_test_failed(slot: Slot, scored: Reply, shown: Reply | None, sources: Mapping[str, str]) -> Finding:
+    assert scored.failure
+    finding = Finding("A visible test fails.", _test_line(slot.source, scored.failure), pattern="visible-test")
+    finding.try_next = "Run this test cell in your notebook, and work its case by hand."
+    if not (shown and (failure := shown.failure) and _test_line(slot.released, failure) == finding.call):
+        return finding
+    if failure.type == "AssertionError":
+        line = failure.frames[0][1] if failure.frames else 0
+        seen = [f"{call[:200]} is {value[:200]}" for at, call, value in shown.seen[-6:] if at == line]
+        finding.yours, finding.cause = "; ".join(dict.fromkeys(seen)), failure.message[:300]
+    elif failure.type == "stderr":
+        finding.cause = failure.message[:300]
+    else:
+        finding.summary = f"A visible test ends in {failure.type[:60]}{_where(failure, sources)}."
+        finding.yours = _message(failure)
+    return finding
+
+
+def hidden_test_failed(
+    slot: Slot, item: Item, reply: Reply | None, sources: Mapping[str, str], names: Collection[str]
+) -> Finding:
+    advice = "Reread the task for a case that the visible tests leave out, and try it with uneven numbers."
+    if not (reply and reply.failure):
+        return Finding(f"The test ran to its end and awarded {item.points:g} of {item.max_points:g}.", try_next=advice)
+    failure = reply.failure
+    used = [f"`{name}`" for name in sorted(names) if re.search(rf"\b{name}\b", _test_line(slot.source, failure))]
+    subject = f"A hidden test of {' and '.join(used)}" if used else "A hidden test"
+    if failure.type in ("AssertionError", "stderr"):
+        return Finding(f"{subject} gets a wrong result.", try_next=advice, pattern="hidden-test")
+    kind = failure.type if failure.type in KNOWN_ERRORS else "an error"
+    advice = "Think of an input, such as an empty, zero or negative one, on which that could happen."
+    return Finding(f"{subject} ends in {kind}{_where(failure, sources)}.", try_next=advice, pattern="hidden-test")
+
+
+def _message(failure: Failure) -> str:
+    return f"{failure.type[:60]}: {failure.message[:300]}".removesuffix(": ")
+
+
+def _line(source: str, number: int) -> str:
+    lines = without_leading_blanks(source).split("\n")
+    return lines[number - 1].strip()[:300] if 0 < number <= len(lines) else ""
+
+
+def _test_line(source: str, failure: Failure) -> str:
+    return next((_line(source, number) for label, number in failure.frames if label.startswith("<test ")), "")
+
+
+def _where(failure: Failure, sources: Mapping[str, str]) -> str:
+    """The student's own line, looked up in what they handed in."""
+    theirs = [(label, number) for label, number in failure.frames if label.startswith(STUDENT_LABEL)]
+    line = _line(sources.get(theirs[-1][0], ""), theirs[-1][1]) if theirs else ""
+    return f" at `{line}`" if line else ""

@@ -1,0 +1,1 @@
+"""nbgrader's exchange: collecting work, and grading it on submit."""

@@ -1,0 +1,220 @@
+"""Collect from nbgrader's exchange without trusting it: the one path behind the command, the button and the watcher."""
+
+import json
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from nbgrader.exchange.default import ExchangeCollect
+from sqlalchemy import select
+
+from autograder.course.course import Course
+from autograder.course.errors import CourseError, HeldError
+from autograder.gradebook import database as db
+from autograder.gradebook.lateness import copy_due_date, extended, local, seconds_late
+from autograder.integrations.exchange.inbound import UnfinishedError, label_of, read_submission
+from autograder.integrations.exchange.received import Copy, Received
+
+Notice = tuple[str, str]  # the level and the text
+LOGINS = "logins.json"  # in the state folder: each Unix account's student, where a Hub of ours made the accounts
+_SLOWEST_SUBMIT = timedelta(minutes=5)
+
+
+@dataclass
+class Rules:
+    """nbgrader's options for collecting."""
+
+    update: bool
+    before_duedate: bool
+    check_owner: bool
+    students: str = "*"
+
+
+@dataclass
+class Collection:
+    """One pass over one assignment, under the course's "exchange" lock."""
+
+    course: Course
+    assignment: str
+    inbound: Path
+    rules: Rules
+    notices: list[Notice] = field(default_factory=list)
+    unfinished: set[str] = field(default_factory=set)
+
+    @cached_property
+    def received(self) -> Received:
+        return Received(self.course, self.assignment)
+
+    def run(self, names: list[str]) -> None:
+        for name in sorted(set(names) - {copy.name for copy in self.received.copies}):
+            label = label_of(name)
+            if label and label.assignment == self.assignment and self._wanted(self._student(label.login)):
+                self._receive(name, label.login)
+        self.received.save()
+        for student, copies in self.received.by_student().items():
+            if self._wanted(student):
+                try:
+                    self._place(self._choose(copies), copies)
+                except OSError as error:
+                    self.notices.append(("error", f"Not collected, {student}: {error}"))
+        self.received.save()
+
+    def is_late(self, student: str, moment: datetime) -> bool:
+        return seconds_late(self.course.settings, self.due(student), moment) > 0
+
+    def due(self, student: str) -> datetime | None:
+        """With the student's extension. They may have no record in the gradebook yet."""
+        due, extra = self._gradebook_dates
+        return extended(
+            self.course.settings, self.assignment, student, due and due + (extra.get(student) or timedelta())
+        )
+
+    @cached_property
+    def _gradebook_dates(self) -> tuple[datetime | None, dict[str, timedelta | None]]:
+        ours = db.ASSIGNMENT.c.name == self.assignment
+        extensions = select(db.SUBMISSION.c["student_id", "extension"]).join_from(db.SUBMISSION, db.ASSIGNMENT)
+        with db.Database(self.course) as database, database.transaction() as connection:
+            copy_due_date(self.course.settings, connection, self.assignment)
+            stored = connection.scalar(select(db.ASSIGNMENT.c.duedate).where(ours))
+            due = self.course.settings.due.get(self.assignment, stored)
+            return due, dict(connection.execute(extensions.where(ours)).all())
+
+    @cached_property
+    def _logins(self) -> dict[str, str]:
+        return read_logins(self.course)
+
+    def _student(self, login: str) -> str:
+        return self._logins.get(login, login)
+
+    def _wanted(self, student: str) -> bool:
+        return student == self.rules.students or fnmatchcase(student, self.rules.students)
+
+    def _receive(self, name: str, login: str) -> None:
+        course = self.course
+        try:
+            if login not in self._logins and login in self._logins.values():
+                raise HeldError(f"The student {login} has another account than the one of that name.")
+            owner = login if self.rules.check_owner else None
+            snapshot = read_submission(
+                self.inbound / name, owner, course.directory.ignore, course.settings.submission_mb
+            )
+            copy = self.received.add(name, self._student(login), snapshot)
+        except UnfinishedError:
+            self.unfinished.add(name)
+        except (HeldError, OSError) as error:
+            self.notices.append(_held(self.inbound / name, str(error)))
+        else:
+            if copy.time - copy.sent > _SLOWEST_SUBMIT:
+                self._warn(
+                    f"{copy.student}'s {self.assignment} claims {self._clock(copy.sent)}, but is dated by its last "
+                    f"change, {self._clock(copy.time)}. If staff moved the exchange or changed its permissions, "
+                    "correct timestamp.txt in submitted/."
+                )
+
+    def _choose(self, copies: list[Copy]) -> Copy:
+        """The last one, unless it is late and would displace work that must stand."""
+        settings, last = self.course.settings, copies[-1]
+        on_time = [copy for copy in copies if not self.is_late(copy.student, copy.time)]
+        if settings.feedback == "after_due":  # or a student could read the feedback and then hand in again
+            standing = on_time or [copy for copy in copies if copy.returned and not copy.held]
+        else:
+            standing = on_time if self.rules.before_duedate or not settings.penalty_per_day else []
+        chosen = standing[-1] if standing else last
+        if chosen is not last:
+            self._warn(
+                f"{last.student} handed in {self.assignment} again at {self._clock(last.time)}, which is late, so the "
+                f"earlier work stands. An extension makes the late work count. It is in {self.received.path(last)}."
+            )
+        return chosen
+
+    def _place(self, chosen: Copy, copies: list[Copy]) -> None:
+        who = f"{chosen.student}'s {self.assignment}"
+        target = self.course.path("submitted", self.assignment, chosen.student)
+        if target.exists():
+            if chosen.placed:
+                return
+            if not any(copy.placed for copy in copies):  # stock nbgrader or an import put it there
+                if self.received.is_copy_of(chosen, target):
+                    self.received.mark_placed(chosen)
+                    return
+                if self._dated(target) > chosen.time:
+                    self._warn(f"{who} in submitted/ is newer than the one in the exchange, so it stands.")
+                    return
+            if not (self.rules.update or self.rules.before_duedate):
+                self._warn(f"{who} has been handed in again. Collect it with --update.")
+                return
+        kept = self.received.place(chosen)
+        self.notices.append(("info", f"Collected {who} of {self._clock(chosen.time)}."))
+        if kept:
+            self._warn(f"{who} in submitted/ had been edited or put there by hand. It is now in {kept}.")
+
+    def _dated(self, folder: Path) -> datetime:
+        with suppress(ValueError):
+            return self.course.directory.get_existing_timestamp(str(folder)) or datetime.min
+        return datetime.min
+
+    def _clock(self, moment: datetime) -> str:
+        return f"{local(self.course.settings, moment):%d %b %Y, %H:%M:%S %Z}"
+
+    def _warn(self, text: str) -> None:
+        self.notices.append(("warning", text))
+
+
+def read_logins(course: Course) -> dict[str, str]:
+    path = course.state_folder / LOGINS
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def list_inbound(inbound: Path) -> list[str]:
+    """On the way, set the sticky bit that nbgrader omits: without it a student can delete a classmate's folder."""
+    mode = stat.S_IMODE(inbound.stat().st_mode)
+    if not mode & stat.S_ISVTX:
+        with suppress(PermissionError):  # only its owner can; `autograder hub check` reports it
+            inbound.chmod(mode | stat.S_ISVTX)
+    return os.listdir(inbound)
+
+
+def strays(course: Course, inbound: Path, names: list[str]) -> Iterator[Notice]:
+    """What no assignment's collection will look at."""
+    assignments = course.assignments()
+    for name in sorted(names):
+        if (label := label_of(name)) is None:
+            yield _held(inbound / name, "Its name is not student+assignment+time.")
+        elif label.assignment not in assignments:
+            yield _held(inbound / name, f"There is no assignment {label.assignment!r}.")
+
+
+def _held(path: Path, reason: str) -> Notice:
+    """A student chose the names in it, so it is kept to one printable line. Formgrader shows only its start."""
+    return "warning", "".join(each if each.isprintable() else "?" for each in f"Held: {reason} It is {path}")
+
+
+class GuardedCollect(ExchangeCollect):  # type: ignore[misc]
+    """Takes the place of nbgrader's collector."""
+
+    def start(self) -> None:
+        if not self.coursedir.course_id:
+            self.fail("The course has no id. Set course_id in course_config.py.")
+        inbound = Path(self.root, self.coursedir.course_id, "inbound")
+        if not inbound.is_dir():
+            self.fail(f"{inbound} does not exist. Release an assignment first.")
+        rules = Rules(self.update, self.before_duedate, self.check_owner, self.coursedir.student_id or "*")
+        try:
+            course = Course(self.config, self.coursedir)
+            collection = Collection(course, course.require(self.coursedir.assignment_id), inbound, rules)
+            with course.lock("exchange"):
+                names = list_inbound(inbound)
+                collection.run(names)
+        except (CourseError, OSError) as error:
+            self.fail(str(error))
+        for level, text in [*collection.notices, *strays(course, inbound, names)]:
+            getattr(self.log, level)("%s", text)
+        for name in sorted(collection.unfinished):
+            self.log.warning("%s is still being written. Collect again in a moment.", name)
+        self.log.info("Students with %s collected: %d.", collection.assignment, len(collection.received.by_student()))

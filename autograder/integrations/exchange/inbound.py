@@ -1,0 +1,148 @@
+"""Read one submission from the exchange, where its student can still change it.
+
+Everything is opened relative to its parent without following links, and judged by the open file itself, so that
+nothing can be swapped between the check and the copy.
+"""
+
+import errno
+import os
+import pwd
+import re
+import stat
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course.errors import HeldError
+from autograder.course.files import KIT_FOLDER, PARTIAL, SECRET, TIMESTAMP
+from autograder.submissions.reading import MAX_FILES
+
+PATIENCE_SECONDS = 300
+_LONGEST_PATH = 400
+_NAME = re.compile(r"([^+.][^+]*)\+([^+]+)\+\d[^+]*(?:\+[^+]*)?")
+
+
+class UnfinishedError(Exception):
+    """The submission is still being written."""
+
+
+class Label(NamedTuple):
+    login: str
+    assignment: str
+
+
+@dataclass
+class Snapshot:
+    files: dict[str, bytes]
+    changed: datetime  # the newest inode change time in it, which a student can move forward but never back
+    sent: datetime  # when it says it was sent. It outlasts a `chmod -R`, so it orders one student's submissions.
+
+
+def label_of(name: str) -> Label | None:
+    found = _NAME.fullmatch(name)
+    return Label(found[1], found[2]) if found and name.isprintable() else None
+
+
+def is_finished(folder: os.stat_result) -> bool:
+    """The last step of `nbgrader submit` opens the folder to everyone."""
+    return folder.st_mode & 0o777 == 0o777
+
+
+def read_submission(path: Path, login: str | None, ignore: Sequence[str], limit_mb: int) -> Snapshot:
+    """`login` is the account that must own it, or None where owners mean nothing."""
+    with _opened(str(path), None, "It") as folder:
+        top = os.fstat(folder)
+        if not stat.S_ISDIR(top.st_mode):
+            raise HeldError("It is not a folder.")
+        if login is not None and (owner := _account(top.st_uid)) != login:
+            raise HeldError(f"It names {login}, but belongs to {owner}.")
+        if not is_finished(top):
+            if time.time() - top.st_ctime < PATIENCE_SECONDS:
+                raise UnfinishedError
+            raise HeldError("It was never finished, or `nbgrader submit` did not make it. Ask for it again.")
+        reader = _Reader(top.st_uid, path.parent.stat().st_dev, ignore, limit_mb)
+        reader.read(folder, "")
+    # Any other secret could stop `nbgrader release_feedback` for the whole class.
+    if TIMESTAMP not in reader.files or not re.fullmatch(rb"[0-9a-f]{32,256}", reader.files.get(SECRET, b"")):
+        raise HeldError(f"It lacks the {TIMESTAMP} and {SECRET} that `nbgrader submit` 0.9.6 writes.")
+    return Snapshot(reader.files, _utc(reader.changed), _utc(max(min(reader.sent, reader.changed), 0)))
+
+
+class _Reader:
+    def __init__(self, owner: int, device: int, ignore: Sequence[str], limit_mb: int) -> None:
+        self._owner, self._device, self._limit_mb = owner, device, limit_mb
+        self._ignore = [*ignore, PARTIAL]
+        self._entries = self._bytes = 0
+        self.files: dict[str, bytes] = {}
+        self.changed = self.sent = 0.0
+
+    def read(self, opened: int, name: str) -> None:
+        before = os.fstat(opened)
+        if before.st_uid != self._owner:
+            raise HeldError(f"{name} belongs to {_account(before.st_uid)}, not to {_account(self._owner)}.")
+        if stat.S_ISREG(before.st_mode):
+            self._read_file(opened, name, before)
+        elif stat.S_ISDIR(before.st_mode) and before.st_dev == self._device:  # a mount could report any time
+            self._read_folder(opened, f"{name}/" if name else "")
+        else:
+            raise HeldError(f"{name or 'It'} is not an ordinary file or folder.")
+        if os.fstat(opened).st_ctime_ns != before.st_ctime_ns:
+            raise UnfinishedError
+        self.changed = max(self.changed, before.st_ctime)
+
+    def _read_file(self, opened: int, name: str, info: os.stat_result) -> None:
+        if info.st_nlink > 1:
+            raise HeldError(f"{name} is a hard link.")
+        self._bytes += info.st_size
+        if self._bytes > self._limit_mb * 2**20:
+            raise HeldError(f"{name} takes it past {self._limit_mb} MB, which is submission_mb in course_config.py.")
+        with open(opened, "rb", closefd=False) as file:
+            self.files[name] = file.read(info.st_size)
+        if name == SECRET:
+            self.sent = info.st_mtime
+
+    def _read_folder(self, opened: int, prefix: str) -> None:
+        with os.scandir(opened) as entries:
+            names = [entry.name for entry in islice(entries, MAX_FILES + 1)]
+        self._entries += len(names)
+        if self._entries > MAX_FILES:
+            raise HeldError(f"It holds more than {MAX_FILES:,} files.")
+        for name in sorted(names):
+            if prefix + name == KIT_FOLDER or any(fnmatchcase(name, each) for each in self._ignore):
+                continue
+            if len(prefix + name) > _LONGEST_PATH:
+                raise HeldError(f"The path {prefix[:40]}… is longer than {_LONGEST_PATH} characters.")
+            with _opened(name, opened, prefix + name) as child:
+                self.read(child, prefix + name)
+
+
+@contextmanager
+def _opened(name: str, parent: int | None, shown: str) -> Iterator[int]:
+    try:  # without O_NONBLOCK, opening a FIFO waits for a writer
+        opened = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY, dir_fd=parent)
+    except FileNotFoundError:
+        raise UnfinishedError from None
+    except OSError as error:
+        problem = "is a link" if error.errno == errno.ELOOP else f"cannot be read: {error.strerror}"
+        raise HeldError(f"{shown} {problem}.") from None
+    try:
+        yield opened
+    finally:
+        os.close(opened)
+
+
+def _account(uid: int) -> str:
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return f"user {uid}"
+
+
+def _utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)

@@ -1,0 +1,1 @@
+"""The plug-in for nbgrader's commands and formgrader."""

@@ -1,0 +1,164 @@
+"""Our engine behind nbgrader's own commands and formgrader's buttons.
+
+nbgrader's converters cannot be swapped, but each builds its exporter from the configuration before it touches a file.
+Ours take that moment to replace the converter's loop. An error raised there stops the command, where one raised in a
+configuration file or a hook is only logged.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
+from nbgrader.preprocessors import ClearSolutions
+from traitlets.config import Config
+
+from autograder.course.assignment import load_assignment
+from autograder.course.course import Course
+from autograder.course.errors import CourseError
+from autograder.course.kit import ship_kit
+from autograder.course.settings import load_settings
+from autograder.gradebook import database as db
+from autograder.gradebook.lateness import copy_due_date, current_records
+from autograder.gradebook.read import stored_totals
+from autograder.gradebook.structure import synchronise
+from autograder.grading.classroom import Options
+from autograder.integrations import pipeline
+from autograder.judge.exercise import ExerciseError
+from autograder.reports.feedback import FeedbackWriter
+
+
+def configure(c: Config) -> None:
+    """The one line for a course's nbgrader_config.py."""
+    c.Autograde.exporter_class = f"{__name__}.Grading"
+    c.GenerateFeedback.exporter_class = f"{__name__}.Feedback"
+    c.GenerateAssignment.exporter_class = f"{__name__}.Releasing"
+    if not isinstance(stages := c.GenerateAssignment.get("preprocessors"), list):
+        stages = GenerateAssignment.preprocessors.default()
+    c.GenerateAssignment.preprocessors = [ClearAnswers if stage is ClearSolutions else stage for stage in stages]
+    c.ExchangeFactory.setdefault(
+        "collect", "autograder.integrations.exchange.collect.GuardedCollect"
+    )  # ngshare keeps its own
+    db.put_scripts_on_path()
+    beside = Path(inspect.stack(0)[1].filename).parent
+    with suppress(CourseError):  # the exporters report it
+        settings = load_settings(Path(c.CourseDirectory.get("root") or beside))
+        if settings.course_id:
+            c.CourseDirectory.course_id = settings.course_id
+        if settings.exchange:
+            c.Exchange.root = settings.exchange
+
+
+class ClearAnswers(ClearSolutions):  # type: ignore[misc]
+    """Leaves a blank to fill where the answer is one letter, in place of an error that would stop Run All."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
+        code = "\n".join(line for line in cell.source.split("\n") if not line.startswith("#")).strip()
+        choice = cell.cell_type == "code" and re.fullmatch(r"""(\w+) = ["'][a-z]["']""", code)
+        cell, resources = super().preprocess_cell(cell, resources, cell_index)
+        if choice and cell.source == self.code_stub["python"]:
+            cell.source = f'{choice[1]} = ""  # put your letter between the quotes'
+        return cell, resources
+
+
+class _TakeOver(NotebookExporter):
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        self.converter = parent
+        self.stock_loop: Callable[[], None] = parent.convert_notebooks
+        with self._reporting():
+            self.course = Course(parent.config, parent.coursedir)
+        parent.convert_notebooks = self._convert_all
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (CourseError, ExerciseError, OSError) as error:
+            self.converter.log.error("%s", error)
+            raise NbGraderException(str(error)) from None
+
+    def _convert_all(self) -> None:
+        with self._reporting():
+            pattern = self.converter.coursedir.assignment_id
+            names = [name for name in self.course.assignments() if fnmatchcase(name, pattern)]
+            self.convert(names or [self.course.require(pattern)])
+
+    def chosen(self, students: Any) -> list[str] | None:
+        pattern = self.converter.coursedir.student_id
+        return None if pattern == "*" else [each for each in students if each == pattern or fnmatchcase(each, pattern)]
+
+    def convert(self, assignments: list[str]) -> None:
+        raise NotImplementedError
+
+
+class Grading(_TakeOver):
+    def convert(self, assignments: list[str]) -> None:
+        converter = self.converter
+        self.course.config = Config(self.course.config.copy())
+        self.course.config.merge(Config({Autograde.__name__: {"create_student": converter.create_student}}))
+        converter.notebooks = sorted(path for paths in converter.assignments.values() for path in paths)
+        converter.run_pre_convert_hook()
+        for assignment in assignments:
+            self._grade(assignment, Options(self.chosen(self.course.submitted(assignment)), converter.force))
+        converter.run_post_convert_hook()
+
+    def _grade(self, assignment: str, options: Options) -> None:
+        summary = pipeline.grade(self.course, assignment, options)
+        for level, text in pipeline.notices(summary):
+            getattr(self.converter.log, level)("%s", text)
+        if summary.not_graded:
+            raise NbGraderException(f"Not graded: {', '.join(summary.not_graded)}")
+
+
+class Feedback(_TakeOver):
+    def convert(self, assignments: list[str]) -> None:
+        self.converter.run_pre_convert_hook()
+        for assignment in assignments:
+            with self.course.grading_lock(assignment):
+                records = current_records(self.course, assignment)
+                if (chosen := self.chosen(records)) is not None:
+                    records = {student: records[student] for student in chosen}
+                writer = FeedbackWriter(self.course, assignment, self.converter.force)
+                for record in records.values():
+                    writer.write(record)
+            stock = [student for student, record in records.items() if record.result is None]
+            if stock:
+                raise CourseError(f"Stock nbgrader graded {', '.join(stock)}. Autograde them again to get feedback.")
+            self.converter.log.info("Feedback for %s is up to date.", assignment)
+        self.converter.run_post_convert_hook()
+
+
+class Releasing(_TakeOver):
+    def convert(self, assignments: list[str]) -> None:
+        sources = [load_assignment(self.course, name) for name in assignments]
+        kept = [name for name in assignments if self.course.path("release", name).exists() and not self.converter.force]
+        if not self.converter.no_database:
+            with db.Database(self.course) as database, database.transaction() as connection:
+                for source in sources:  # first, or nbgrader refuses to add or remove a cell once work is in
+                    before = stored_totals(connection, source.name, None)
+                    synchronise(connection, self.course.id, source)
+                    for student, after in stored_totals(connection, source.name, None).items():
+                        if after != before.get(student, after):
+                            self.converter.log.info("%s", pipeline.score_moved(student, before[student], after))
+                    copy_due_date(self.course.settings, connection, source.name)
+        self.stock_loop()
+        for source in sources:
+            if source.name not in kept or not (self.course.path("release", source.name) / "autograder").exists():
+                ship_kit(self.course, source)
+
+
+def generate_release(course: Course, assignment: str) -> None:
+    """What `nbgrader generate_assignment --force` does."""
+    course.directory.assignment_id = assignment
+    converter = GenerateAssignment(course.directory, config=course.config, log=course.log)
+    converter.force = True
+    try:
+        converter.start()
+    except NbGraderException as error:
+        raise CourseError(f"nbgrader could not generate {assignment}: {error}") from None

@@ -1,0 +1,71 @@
+"""Read a submitted notebook, trusting nothing in it but the text of its cells."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
+from autograder.course.errors import HeldError
+from autograder.sandbox.wire import as_text
+
+MAX_CELLS = 2000
+MAX_CELL_CHARACTERS = 2_000_000
+
+
+@dataclass(eq=False)
+class Cell:
+    kind: str
+    source: str
+    id: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    attachments: Any = None
+    slot: int | None = None  # the instructor's cell that it stands for
+    blank: bool = False  # an answer that was left as released
+    in_doubt: bool = False  # an answer that cannot be told from the student's other cells
+
+    @property
+    def grade_id(self) -> Any:
+        tag = self.metadata.get("nbgrader")
+        return tag.get("grade_id") if isinstance(tag, dict) else None
+
+    @property
+    def unchanged(self) -> bool:
+        """By its own checksum, which holds even when the instructor has since changed the source."""
+        try:
+            node = from_dict({"cell_type": self.kind, "source": self.source, "metadata": self.metadata})
+            return bool(compute_checksum(node) == node.metadata.nbgrader["checksum"])
+        except (KeyError, AttributeError, TypeError, ValueError):
+            return False
+
+
+def read_cells(name: str, content: bytes) -> list[Cell]:
+    try:
+        notebook = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        cause = "it is empty" if not content.strip() else f"it is cut short or is not a notebook ({error})"
+        raise HeldError(f"{name} cannot be read: {cause}.") from None
+    match notebook:
+        case {"cells": list(cells)} if all(isinstance(cell, dict) for cell in cells):
+            if len(cells) > MAX_CELLS:
+                raise HeldError(f"{name} has {len(cells):,} cells, and the limit is {MAX_CELLS:,}.")
+            return [_cell(name, cell) for cell in cells]
+    raise HeldError(f"{name} cannot be read: it holds no list of cells in notebook format 4.")
+
+
+def _cell(name: str, data: dict[str, Any]) -> Cell:
+    source = data.get("source") or ""
+    if not isinstance(source, str | list) or (isinstance(source, list) and not all(isinstance(s, str) for s in source)):
+        raise HeldError(f"{name} cannot be read: a cell's source is not text.")
+    text = source if isinstance(source, str) else "".join(source)
+    if len(text) > MAX_CELL_CHARACTERS:
+        raise HeldError(f"{name} has a cell of {len(text):,} characters, and the limit is {MAX_CELL_CHARACTERS:,}.")
+    kind, identity, metadata = data.get("cell_type"), data.get("id"), data.get("metadata")
+    return Cell(
+        kind if kind in ("code", "markdown") else "raw",
+        as_text(text).replace("\r\n", "\n"),
+        identity if isinstance(identity, str) else None,
+        metadata if isinstance(metadata, dict) else {},
+        data.get("attachments"),
+    )

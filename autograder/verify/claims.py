@@ -1,0 +1,51 @@
+"""Prove an assignment sound before students see it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from autograder.course.course import Course
+from autograder.grading.engine import LocalEngine
+from autograder.grading.job import Job
+from autograder.grading.submission import notebook_with, sit_all
+from autograder.judge.audit import audit
+from autograder.verify.release import leaks, stale
+
+
+def verify(course: Course, job: Job, engine: LocalEngine) -> Iterator[tuple[str, list[str]]]:
+    """Each claim that applies to the assignment, with whatever speaks against it."""
+    yield "the model solutions score 100%", engine.try_model(job)
+    yield "the blank release scores 0", list(_free_points(job, engine))
+    if parts := [job.part(name) for name in job.assignment.scored]:
+        count = sum(len(part.spec.mistakes) for part in parts)
+        faults = [f"{part.spec.name}: {fault}." for part in parts for fault in audit(part)]
+        yield f"each of {count} misconceptions fails and is told apart", faults
+    total = sum(slot.points for slot in job.assignment.slots if slot.graded)
+    yield f"the points add up to {total:g}", list(_lost_points(job))
+    if course.path("release", job.assignment.name).exists():
+        yield "the release is current", list(stale(course, job.assignment))
+    yield "the release holds no solution, hidden test, rubric or reference", list(leaks(course, job))
+
+
+def _free_points(job: Job, engine: LocalEngine) -> Iterator[str]:
+    blank = {source_notebook.name: notebook_with(source_notebook, {}) for source_notebook in job.assignment.notebooks}
+    for sitting in sit_all(job, engine.sandbox, blank, job.assignment.files, explain=False):
+        for item in sitting.items.values():
+            if item.points:
+                yield f"{sitting.source_notebook.name}.ipynb, cell {item.cell}, gives {item.points:g} for no work."
+
+
+def _lost_points(job: Job) -> Iterator[str]:
+    slots = job.assignment.slots
+    if not any(slot.points for slot in slots if slot.graded):
+        yield "No cell is worth any points."
+    scored = Counter(job.assignment.scored)
+    for name, count in scored.items():
+        if count > 1:
+            yield f"{name} is scored by {count} cells."
+    for slot in slots:
+        if slot.scored and not slot.points:
+            yield f"Cell {slot.grade_id} scores {slot.scored} but is worth nothing."
+    exercises = {(job.part(name).spec.exercise, job.catalogue.digest(name)) for name in scored}
+    for name, part in job.catalogue.parts.items() if scored else ():
+        if name not in scored and (part.spec.exercise, job.catalogue.digest(name)) in exercises:
+            yield f"{name} belongs to exercise {part.spec.exercise}, but no cell scores it."

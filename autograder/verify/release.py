@@ -1,0 +1,90 @@
+"""Search an assignment's release for what must not be in it."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from autograder.course.assignment import Assignment
+from autograder.course.course import Course
+from autograder.course.errors import HeldError
+from autograder.course.kit import kit_files
+from autograder.grading.job import Job
+from autograder.submissions.cells import read_cells
+
+_MARKER = re.compile(r"^\W*(BEGIN|END)[ _-]*(SOLUTION|HIDDEN|MARK(ING)?[ _-]*SCHEME).*", re.IGNORECASE | re.MULTILINE)
+_TELLING = 24  # fewer characters than this turn up by chance
+
+
+def stale(course: Course, assignment: Assignment) -> Iterator[str]:
+    folder = course.path("release", assignment.name)
+    advice = f"Run `nbgrader generate_assignment {assignment.name} --force`."
+    for source_notebook in assignment.notebooks:
+        path = folder / f"{source_notebook.name}.ipynb"
+        cells = read_cells(path.name, path.read_bytes()) if path.exists() else []
+        found = [(cell.source, cell.metadata.get("nbgrader", {}).get("points")) for cell in cells]
+        if found != [(slot.released, slot.tag.get("points")) for slot in source_notebook.slots]:
+            yield f"{path.name} differs from its source. {advice}"
+    for name, content in (assignment.files | kit_files(course, assignment)).items():
+        if not (folder / name).exists() or (folder / name).read_bytes() != content:
+            yield f"{name} is missing or out of date. {advice}"
+            return
+
+
+def leaks(course: Course, job: Job) -> Iterator[str]:
+    texts = _released_texts(course, job.assignment)
+    for name, text in texts.items():
+        if not name.startswith("autograder/") and (marker := _MARKER.search(text)):
+            yield f"{name} still holds the line {marker[0].strip()!r}, so what it marks is released too."
+    squeezed = {name: _squeeze(text) for name, text in texts.items()}
+    for what, lines in secrets(job):
+        for name, text in squeezed.items():
+            if sum(map(len, lines)) >= _TELLING and all(line in text for line in lines):
+                yield f"{name} holds {what}."
+
+
+def secrets(job: Job) -> Iterator[tuple[str, list[str]]]:
+    """Each passage that students must not see, as lines without white space."""
+    for slot in job.assignment.slots:
+        model, released = slot.model.split("\n"), slot.released.split("\n")
+        changes = SequenceMatcher(None, model, released, autojunk=False).get_opcodes()
+        removed = [line for kind, start, end, _, _ in changes if kind != "equal" for line in model[start:end]]
+        if slot.kind == "code":
+            removed = [line for line in removed if not line.lstrip().startswith("#")]
+        what = {"answer": "solution", "test": "hidden test"}.get(slot.role, "mark scheme")
+        if not slot.scored:
+            yield f"the {what} of cell {slot.grade_id}", _lines(removed)
+    for part in map(job.part, job.assignment.scored):
+        functions = [part.reference, *part.misconceptions.values(), *(group.generate for group in part.groups)]
+        for function in functions if part.spec.kind != "choice" else []:
+            lines = inspect.getsource(function).split("\n")
+            yield f"{function.__name__} from the exercise file", _lines([x for x in lines if not x.startswith("@")])
+
+
+def _lines(lines: list[str]) -> list[str]:
+    return [_squeeze(line) for line in lines if line.strip() and not _MARKER.match(line)]
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+def _released_texts(course: Course, assignment: Assignment) -> dict[str, str]:
+    """What a release would hold, and whatever else lies in the release folder now."""
+    files = assignment.files | kit_files(course, assignment)
+    folder = course.path("release", assignment.name)
+    files |= {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    texts = {name: _text(name, content) for name, content in files.items()}
+    for source_notebook in assignment.notebooks:
+        name = f"{source_notebook.name}.ipynb"
+        texts[name] = "\n".join([*(slot.released for slot in source_notebook.slots), texts.get(name, "")])
+    return texts
+
+
+def _text(name: str, content: bytes) -> str:
+    try:
+        if name.endswith(".ipynb"):
+            return "\n".join(cell.source for cell in read_cells(name, content))
+    except HeldError:
+        pass
+    return content.decode(errors="replace")
