@@ -15,7 +15,7 @@ from autograder.sandbox.evidence import run_test
 from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell
 from autograder.sandbox.wire import as_text
 from autograder.student.calls import Outcome, call_each, fresh
-from autograder.student.checking import names_used
+from autograder.student.notebook import names_used
 from autograder.student.values import from_data, plain, to_data
 
 

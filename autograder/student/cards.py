@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from textwrap import indent
 
 from .diagnosis import Finding
 
@@ -33,6 +34,26 @@ def _rows(rows: Sequence[Sequence[str]]) -> str:
     return f'<table style="margin:4px 0;font-size:inherit;table-layout:auto">{body}</table>'
 
 
+def _code(text: str, style: str = "") -> str:
+    """Code or output, whole and with its line breaks. A long one scrolls."""
+    style += "white-space:pre-wrap;overflow-wrap:anywhere;background:none;padding:0"
+    return f'<div style="max-height:14em;overflow:auto"><code style="{style}">{escape(text)}</code></div>'
+
+
+@dataclass(repr=False)
+class Notice:
+    """A sentence in place of a result."""
+
+    text: str
+    ok = False
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return _box(_LOOKS["not attempted"][1], inline(self.text))
+
+
 @dataclass(repr=False)
 class Card:
     name: str
@@ -40,6 +61,8 @@ class Card:
     note: str = ""
     finding: Finding | None = None
     hints: Sequence[str] = ()
+    printed: str = ""  # by the finding's call, or else by `call`
+    call: str = ""
 
     @property
     def ok(self) -> bool:
@@ -47,6 +70,7 @@ class Card:
 
     def __repr__(self) -> str:
         lines = [f"{_LOOKS[self.state][0]} {self.name}: {self.state}.", self.finding and self.finding.as_text()]
+        lines.append(self.printed and f"{self.call or 'That call'} printed:\n{indent(self.printed, '  ')}")
         more = self.hints and f'For a hint: check("{self.name}", hints=1), up to {len(self.hints)}.'
         return "\n".join(line for line in [*lines, self.note, more] if isinstance(line, str) and line)
 
@@ -54,15 +78,20 @@ class Card:
         sign, colour = _LOOKS[self.state]
         body = f"<b>{sign} <code>{escape(self.name)}</code>: {self.state}.</b>"
         if finding := self.finding:
-            shown = {"Call": finding.call, "Yours": finding.yours, "Expected": finding.expected}
-            body += f" {inline(finding.summary)}"
-            body += _rows([(label, f"<code>{escape(text)}</code>") for label, text in shown.items() if text])
+            body += f" {inline(finding.summary)}{self._evidence(finding.call, finding.yours, finding.expected)}"
             body += f"<div>{inline(finding.cause)}</div><div><b>Try this:</b> {inline(finding.try_next)}</div>"
+        elif self.printed:
+            body += self._evidence(self.call)
         body += f"<div>{inline(self.note)}</div>"
         for number, hint in enumerate(self.hints, 1):
             summary = f'<summary style="cursor:pointer;display:list-item">Hint {number} of {len(self.hints)}</summary>'
             body += f"<details>{summary}{inline(hint)}"
         return _box(colour, body + "</details>" * len(self.hints))
+
+    def _evidence(self, call: str, yours: str = "", expected: str = "") -> str:
+        rows = [("Call", _code(call, "user-select:all;"))] if call else []  # one click selects it, to copy
+        results = {"Printed": self.printed, "Yours": yours, "Expected": expected}
+        return _rows(rows + [(label, _code(text)) for label, text in results.items() if text])
 
 
 @dataclass(repr=False)

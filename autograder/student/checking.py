@@ -1,18 +1,21 @@
 """`check` and `progress`: the public cases, run in the student's own notebook."""
 
 from functools import cache
-from types import CodeType
+from numbers import Integral
 from typing import Any
 
 from .calls import call_each
-from .cards import Card, Overview
+from .cards import Card, Notice, Overview
 from .compare import mismatch
 from .datasets import read_kit_file
-from .diagnosis import Finding, diagnose, not_attempted
-from .notebook import answer_name, callers_namespace, nbgrader_step
+from .diagnosis import Finding, diagnose, earliest_failure, not_attempted
+from .notebook import UsageError, answer_name, callers_names, callers_namespace, names_used, nbgrader_step
+from .replay import pasteable_call, printed_by
 from .spec import Spec, chosen_letter, load_specs
 from .values import plain
 from .wording import describe
+
+_NOTHING = object()
 
 
 class CheckFailedError(AssertionError):
@@ -24,19 +27,28 @@ class CheckFailedError(AssertionError):
 
 @cache
 def _specs() -> dict[str, Spec]:
-    return load_specs(read_kit_file("cases.json"))
+    try:
+        return load_specs(read_kit_file("cases.json"))
+    except FileNotFoundError as error:
+        raise UsageError(str(error)) from None
 
 
-def check(answer: Any, hints: int = 0) -> None:
-    """Try a function, or the answer with this name, on the public cases. `hints` prints that many hints."""
+def check(answer: Any = _NOTHING, hints: int = 0, *extra: Any, **unknown: Any) -> None:
+    """Try an answer on the public cases. Give the answer itself, or its name. `hints` prints that many hints."""
     if nbgrader_step() == "autograde":
         return
     namespace = callers_namespace()
-    spec = _specs()[answer_name(answer, namespace, _specs())]
-    card = examine(spec, namespace)
-    if nbgrader_step() == "validate" and not card.ok:
-        raise CheckFailedError(repr(card))
-    _display(card)
+    try:
+        if answer is _NOTHING:
+            raise UsageError("Say which answer to check, as in `check(name)`. `progress()` lists them all.")
+        spec = _specs()[answer_name(answer, namespace, _specs(), callers_names())]
+        if extra or unknown or not isinstance(hints, Integral) or hints < 0:
+            usage = f"`check({spec.name})`, or `check({spec.name}, hints=1)` for a hint"
+            raise UsageError(f"`check` takes one answer at a time, and brings its own cases. Write {usage}.")
+    except UsageError as error:
+        _report(Notice(str(error)))
+        return
+    _report(examine(spec, namespace))
     for number, hint in enumerate(spec.hints[:hints], 1):
         print(f"Hint {number}: {hint}")
 
@@ -45,10 +57,19 @@ def progress() -> None:
     """Show every answer of the assignment at a glance."""
     if nbgrader_step() is None:
         namespace = callers_namespace()
-        _display(Overview([(spec.title, examine(spec, namespace)) for spec in _specs().values()]))
+        try:
+            _display(Overview([(spec.title, examine(spec, namespace)) for spec in _specs().values()]))
+        except UsageError as error:
+            _display(Notice(str(error)))
 
 
-def _display(card: Card | Overview) -> None:
+def _report(card: Card | Notice) -> None:
+    if nbgrader_step() == "validate" and not card.ok:
+        raise CheckFailedError(repr(card))
+    _display(card)
+
+
+def _display(card: Card | Notice | Overview) -> None:
     from IPython.display import display
 
     display(card)
@@ -60,23 +81,39 @@ def examine(spec: Spec, namespace: dict[str, Any]) -> Card:
         return Card(spec.name, "not attempted", "Put your answer in its cell and run that cell.", hints=spec.hints)
     if spec.kind != "function":
         return _examine_form(spec, plain(answer))
+    if not callable(answer):
+        advice = "Run the cell that defines it again, and give your own variable another name."
+        finding = Finding(f"It should be a function, but is now {describe(plain(answer))}.", try_next=advice)
+        return Card(spec.name, "not yet right", finding=finding)
+    return _examine_function(spec, namespace)
+
+
+def _examine_function(spec: Spec, namespace: dict[str, Any]) -> Card:
+    answer = namespace[spec.name]
     outcomes = call_each(answer, (case.arguments for case in spec.examples))
     helper = _failing_helper(spec, namespace)
     if not_attempted(outcomes) and not helper:
         note = "Replace `raise NotImplementedError()` with your code, run that cell, then check again."
         return Card(spec.name, "not attempted", note, hints=spec.hints)
     finding = diagnose(spec, spec.examples, outcomes)
+    failure = earliest_failure(spec, spec.examples, outcomes)
+    # A card shows one case: the counterexample, or else the first that printed anything.
+    talkative = (case for case, outcome in zip(spec.examples, outcomes, strict=True) if outcome.printed)
+    case = failure[0] if failure else next(talkative, None)
+    call = pasteable_call(spec.name, case.arguments, namespace) if case else ""
+    printed = printed_by(answer, case.arguments) if case else ""
     if finding is None:
         note = f"All {len(outcomes)} public cases agree. Hidden cases remain, and they reach the whole stated domain."
         if any(outcome.changed_input for outcome in outcomes):
             note += " It changes an array that it was given: that costs no points, but will surprise its callers."
-        return Card(spec.name, "passed", note)
+        return Card(spec.name, "passed", note, call=call, printed=printed)
+    finding.call = call
     if mistake := spec.matching_mistake(spec.examples, outcomes):
         finding.name_mistake(mistake)
     if helper:
         finding.cause, finding.misconception = f"It calls your `{helper}`, which does not pass its own check.", None
         finding.try_next = f"Fix `{helper}` first, then check this one again."
-    return Card(spec.name, "not yet right", finding=finding, hints=spec.hints)
+    return Card(spec.name, "not yet right", finding=finding, hints=spec.hints, printed=printed)
 
 
 def _examine_form(spec: Spec, value: Any) -> Card:
@@ -101,15 +138,3 @@ def _failing_helper(spec: Spec, namespace: dict[str, Any]) -> str | None:
         if name in used and earlier.kind == "function" and not examine(earlier, namespace).ok:
             return name
     return None
-
-
-def names_used(function: Any, namespace: dict[str, Any]) -> set[str]:
-    """The names that a function refers to, directly or through the notebook's other functions."""
-    names: set[str] = set()
-    pending = [getattr(function, "__code__", None)]
-    while pending:
-        if isinstance(code := pending.pop(), CodeType):
-            pending += code.co_consts
-            pending += [getattr(namespace.get(name), "__code__", None) for name in set(code.co_names) - names]
-            names.update(code.co_names)
-    return names

@@ -45,8 +45,10 @@ def not_attempted(outcomes: Sequence[Outcome]) -> bool:
     return all(outcome.error == "NotImplementedError" for outcome in outcomes)
 
 
-def diagnose(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Finding | None:
-    """Explain the earliest kind of failure on its smallest case. Every case given may be shown to the student."""
+def earliest_failure(
+    spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]
+) -> tuple[Case, Outcome, MismatchError | None] | None:
+    """The earliest kind of failure, on its smallest case."""
     failures = []
     for case, outcome in zip(cases, outcomes, strict=True):
         wrong = None if outcome.error else mismatch(outcome.value, case.expected, spec.tolerance)
@@ -54,9 +56,14 @@ def diagnose(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> 
             stage = _STAGES.index(wrong.kind if wrong else "crashed")
             # Among cases short enough to read, the author's order decides.
             failures.append(((stage, max(count_values(case.arguments), 16)), case, outcome, wrong))
-    if not failures:
+    return min(failures, key=lambda failure: failure[0])[1:] if failures else None
+
+
+def diagnose(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Finding | None:
+    """Explain the earliest failure. Every case given may be shown to the student."""
+    if not (failure := earliest_failure(spec, cases, outcomes)):
         return None
-    _, case, outcome, wrong = min(failures, key=lambda failure: failure[0])
+    case, outcome, wrong = failure
     finding = _wrong_result(spec, wrong) if wrong else _crash(outcome)
     finding.call = show_call(spec.name, spec.parameters, case.arguments)
     if pattern := find_pattern(spec, cases, outcomes):

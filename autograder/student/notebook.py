@@ -1,9 +1,15 @@
-"""Where the kit is running."""
+"""Where the kit is running, and what the notebook's own code refers to."""
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from types import CodeType
 from typing import Any
+
+
+class UsageError(ValueError):
+    """The kit was called in a way that it cannot follow. The message says what to write."""
 
 
 def nbgrader_step() -> str | None:
@@ -16,14 +22,43 @@ def callers_namespace() -> dict[str, Any]:
     return sys._getframe(2).f_globals
 
 
-def answer_name(answer: Any, namespace: dict[str, Any], known: Collection[str]) -> str:
-    """An answer is given as the function itself or as its name in quotes."""
-    if isinstance(answer, str):
-        names = [answer]
-    else:
-        bound = [name for name in known if name in namespace and namespace[name] is answer]
-        names = sorted(bound, key=lambda name: name != getattr(answer, "__name__", None))
-    if names and names[0] in known:
-        return names[0]
-    label = answer if isinstance(answer, str) else getattr(answer, "__name__", "this value")
-    raise ValueError(f"No exercise asks for {label!r}. Pass the function itself, or the answer's name in quotes.")
+def callers_names() -> tuple[str, ...]:
+    """The names in the statement that called the function that calls this one. IPython compiles each on its own."""
+    return sys._getframe(2).f_code.co_names
+
+
+def answer_name(answer: Any, namespace: dict[str, Any], known: Collection[str], written: Sequence[str] = ()) -> str:
+    """An answer is given as itself or as its name in quotes. `written` holds the names in the calling statement."""
+    if isinstance(answer, str) and answer in known:
+        return answer
+    own_name = getattr(answer, "__name__", None)
+    bound = [name for name in known if name in namespace and namespace[name] is answer]
+    # Every "b" is one object, so only the statement can tell which choice is meant.
+    if len(meant := [name for name in bound if name in written]) == 1:
+        return meant[0]
+    if bound and callable(answer):
+        return own_name if own_name in bound else bound[0]
+    if named := [name for name in known if name in written]:
+        raise UsageError(f"Give the name alone, without calling it or working on it: `check({named[0]})`.")
+    label = answer if isinstance(answer, str) else own_name
+    if not isinstance(label, str):
+        raise UsageError(f"That is a value, and not an answer's name. The names are {_listed(known)}.")
+    if near := get_close_matches(label.replace("-", "_"), known, 1):
+        raise UsageError(f'No exercise here asks for `{label[:60]}`. Did you mean `check("{near[0]}")`?')
+    raise UsageError(f"No exercise here asks for `{label[:60]}`. The names are {_listed(known)}.")
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def names_used(function: Any, namespace: dict[str, Any]) -> set[str]:
+    """The names that a function refers to, directly or through the notebook's other functions."""
+    names: set[str] = set()
+    pending = [getattr(function, "__code__", None)]
+    while pending:
+        if isinstance(code := pending.pop(), CodeType):
+            pending += code.co_consts
+            pending += [getattr(namespace.get(name), "__code__", None) for name in set(code.co_names) - names]
+            names.update(code.co_names)
+    return names

@@ -64,7 +64,7 @@ def in_place(x, scale):
 def test_mistakes_that_nobody_listed(function, pattern, words):
     result = card(function)
     assert (result.state, result.finding.pattern) == ("not yet right", pattern)
-    assert words in repr(result) and "running(x=[" in repr(result) and "Try this:" in repr(result)
+    assert words in repr(result) and "=np.array([" in repr(result) and "Try this:" in repr(result)
 
 
 def test_an_epsilon_in_place_of_infinity_is_recognised():
