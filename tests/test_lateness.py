@@ -8,7 +8,8 @@ from nbgrader.api import Gradebook
 
 from autograder.course.course import Course
 from autograder.course.settings import Settings, load_settings
-from autograder.gradebook.lateness import current_records, penalty_percent, seconds_late
+from autograder.gradebook.book import current_records
+from autograder.gradebook.lateness import penalty_percent, seconds_late
 from autograder.gradebook.read import Record
 from autograder.grading.engine import LocalEngine
 from autograder.integrations.lms.exporting import export_grades

@@ -13,9 +13,10 @@ import autograder
 from autograder.cli import app
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
+from autograder.gradebook.students import Student
 from autograder.reports.analysis import Analysis
 from autograder.reports.anonymity import Anonymiser
-from autograder.reports.answers import ClassWork, Student
+from autograder.reports.answers import ClassWork
 from autograder.reports.attention import needs_a_person
 from autograder.reports.class_page import write_report
 from tests import courses

@@ -3,6 +3,7 @@
 import glob
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import chdir
@@ -16,7 +17,6 @@ from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import Execute, IgnorePattern, LimitOutput
-from sqlalchemy import make_url
 from traitlets.config import Config
 
 from autograder.course.errors import CourseError, did_you_mean
@@ -106,11 +106,14 @@ class Course:
                 yield from ((student, each) for each in home.iterdir())
 
     @cached_property
+    def db_file(self) -> Path | None:
+        """None where a server holds the gradebook."""
+        found = re.match(r"sqlite(?:\+\w+)?:///([^?]+)", self.directory.db_url)
+        return self.root / found[1] if found else None
+
+    @property
     def db_url(self) -> str:
-        url = make_url(self.directory.db_url)
-        if url.get_backend_name() == "sqlite" and url.database:
-            return f"sqlite:///{self.root / url.database}"
-        return str(self.directory.db_url)
+        return f"sqlite:///{self.db_file}" if self.db_file else str(self.directory.db_url)
 
     @property
     def exchange(self) -> Path:
@@ -180,8 +183,8 @@ class Course:
         limits = Limits(settings.memory_mb, settings.disk_mb, settings.processes, self.option(LimitOutput, "max_lines"))
         secret = [self.root, self.exchange, self.root / "exercises", self.root / ".autograder", self.root / ".git"]
         secret += [self.root / getattr(self.directory, f"{step}_directory") for step in _STEPS]
-        if self.db_url.startswith("sqlite:///"):
-            secret.append(Path(self.db_url.removeprefix("sqlite:///")))
+        if self.db_file:
+            secret.append(self.db_file)
         readable = (self.root / Path(path).expanduser() for path in settings.readable)
         return Policy(limits, tuple(map(str, secret)), tuple(map(str, readable)), confined)
 

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ from nbgrader import api
 from sqlalchemy import (
     Column,
     Connection,
+    Engine,
     LargeBinary,
     MetaData,
+    NullPool,
     String,
     Table,
     Text,
@@ -42,31 +45,59 @@ RESULT = Table(
     Column("result", LargeBinary(2**24), nullable=False),
 )
 STATE = Table("autograder_state", _ours, Column("name", String(400), primary_key=True), Column("value", Text))
+_ALL_TABLES = {*api.Base.metadata.tables, *_ours.tables}
 
 
-class Database:
-    def __init__(self, course: Course) -> None:
-        # Waiting out a marker's save or another run is better than failing.
-        patience = {"timeout": 120} if course.db_url.startswith("sqlite") else {}
-        self._engine = create_engine(course.db_url, connect_args=patience)
-        with self.transaction() as connection:
-            tables = set(inspect(connection).get_table_names())
-        if not tables >= {*api.Base.metadata.tables, *_ours.tables}:
-            with course.lock("gradebook"), _plain_errors():
-                put_scripts_on_path()
-                api.Gradebook(course.db_url, course.id or "default_course").close()
-                _ours.create_all(self._engine)
-
-    @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        with _plain_errors(), self._engine.begin() as connection:
+@contextmanager
+def read_only(course: Course) -> Iterator[Connection]:
+    """One view of the gradebook. What it does not hold yet reads as empty."""
+    with _plain_errors():
+        tables = _tables(course)
+        with _engine(course.db_url if tables else "sqlite://").connect() as connection:
+            if not tables:
+                api.Base.metadata.create_all(connection)
+            connection.info["has_ours"] = tables >= _ours.tables.keys()
+            _if_sqlite(connection, "PRAGMA query_only = ON", "BEGIN")
             yield connection
 
-    def __enter__(self) -> "Database":
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self._engine.dispose()
+@contextmanager
+def transaction(course: Course) -> Iterator[Connection]:
+    with _plain_errors():
+        if not _tables(course) >= _ALL_TABLES:
+            with course.lock("gradebook"):
+                put_scripts_on_path()
+                api.Gradebook(course.db_url, course.id or "default_course").close()
+                _ours.create_all(_engine(course.db_url))
+        with _engine(course.db_url).begin() as connection:
+            connection.info["has_ours"] = True
+            # Takes the write lock before anything is read, so that a marker's save cannot fall in between.
+            _if_sqlite(connection, "BEGIN IMMEDIATE")
+            yield connection
+
+
+def has_our_tables(connection: Connection) -> bool:
+    """They are missing from a gradebook that only stock nbgrader has written to."""
+    return bool(connection.info["has_ours"])
+
+
+@cache
+def _engine(url: str) -> Engine:
+    # Waiting out a marker's save or another run is better than failing.
+    patience = {"timeout": 120} if url.startswith("sqlite") else {}
+    return create_engine(url, connect_args=patience, poolclass=NullPool)
+
+
+def _tables(course: Course) -> set[str]:
+    if course.db_file and not course.db_file.exists():  # connecting would create it
+        return set()
+    return set(inspect(_engine(course.db_url)).get_table_names())
+
+
+def _if_sqlite(connection: Connection, *statements: str) -> None:
+    if connection.dialect.name == "sqlite":
+        for statement in statements:
+            connection.exec_driver_sql(statement)
 
 
 @contextmanager
@@ -81,6 +112,8 @@ def _plain_errors() -> Iterator[None]:
 
 
 def recall(connection: Connection, name: str) -> Any:
+    if not has_our_tables(connection):
+        return None
     value = connection.scalar(select(STATE.c.value).where(STATE.c.name == name))
     return None if value is None else json.loads(value)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -70,24 +70,20 @@ class Record:
 
 
 def read_records(connection: Connection, assignment: str, students: Collection[str] | None = None) -> dict[str, Record]:
-    """By student, as stored. `lateness.settled_records` also brings the penalties up to date."""
+    """By student, as stored. Due dates are left out, and penalties may be out of date."""
 
     def rows(query: Select[Any], column: Any = db.SUBMISSION.c.student_id) -> Any:
         return connection.execute(query if students is None else query.where(column.in_(students)))
 
     records: dict[str, Record] = {}
-    found = connection.execute(select(db.ASSIGNMENT.c["id", "duedate"]).filter_by(name=assignment)).first()
+    found = connection.execute(select(db.ASSIGNMENT.c.id).filter_by(name=assignment)).first()
     if found is None:
         return records
     ours = db.SUBMISSION.c.assignment_id == found.id
-    for student, key, timestamp, extension in rows(
-        select(db.SUBMISSION.c["student_id", "id", "timestamp", "extension"]).where(ours)
-    ):
-        due = found.duedate and found.duedate + (extension or timedelta())
-        records[student] = Record(student, None, timestamp, due, submission_id=key)
-    for student, stored in rows(
-        select(db.RESULT.c.student, db.RESULT.c.result).filter_by(assignment=assignment), db.RESULT.c.student
-    ):
+    for student, key, timestamp in rows(select(db.SUBMISSION.c["student_id", "id", "timestamp"]).where(ours)):
+        records[student] = Record(student, None, timestamp, submission_id=key)
+    results = select(db.RESULT.c["student", "result"]).filter_by(assignment=assignment)
+    for student, stored in rows(results, db.RESULT.c.student) if db.has_our_tables(connection) else ():
         records.setdefault(student, Record(student)).result = _results.decode(stored)
 
     names: dict[str, str] = dict(

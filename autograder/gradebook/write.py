@@ -47,7 +47,6 @@ class Entry:
 def record(connection: Connection, structure: Structure, entries: Sequence[Entry]) -> None:
     """Scores and results go in together, so that an interrupted run leaves both or neither."""
     students = [entry.student for entry in entries]
-    connection.execute(delete(db.STATE).where(db.STATE.c.name == ""))  # takes the write lock before anything is read
     known = set(connection.scalars(select(db.STUDENT.c.id).where(db.STUDENT.c.id.in_(students))))
     before = read_records(connection, structure.name, students)
     new: dict[Table, list[dict[str, Any]]] = {
@@ -67,6 +66,18 @@ def record(connection: Connection, structure: Structure, entries: Sequence[Entry
     for statement, rows in [*((table.insert(), rows) for table, rows in new.items()), *changes.items()]:
         if rows:
             connection.execute(statement, rows)
+
+
+def store_penalties(connection: Connection, stored: Mapping[str, Record], current: Mapping[str, Record]) -> None:
+    changes = [
+        {"key": record.notebook_ids[notebook], "penalty": penalty}
+        for student, record in current.items()
+        for notebook, penalty in record.penalties.items()
+        if penalty != stored[student].penalties[notebook]
+    ]
+    if changes:
+        statement = update(db.SUBMITTED_NOTEBOOK).where(db.SUBMITTED_NOTEBOOK.c.id == bindparam("key"))
+        connection.execute(statement.values(late_submission_penalty=bindparam("penalty")), changes)
 
 
 def _plan(structure: Structure, entry: Entry, old: Record, new: Mapping[Any, list[Any]], changes: Any) -> None:

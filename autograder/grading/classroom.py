@@ -11,19 +11,17 @@ from itertools import islice
 from pathlib import Path
 
 from nbgrader.converters import Autograde
-from sqlalchemy import select
 
 from autograder.course.assignment import load_assignment
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError, did_you_mean
 from autograder.course.files import digest_of, list_files, replace_folder
 from autograder.course.kit import datasets_for_grading
-from autograder.gradebook import database as db
-from autograder.gradebook.lateness import settled_records, unknown_extensions
-from autograder.gradebook.read import Record, stored_totals
+from autograder.gradebook.book import writing
+from autograder.gradebook.lateness import unknown_extensions
+from autograder.gradebook.read import Record
 from autograder.gradebook.results import Result
-from autograder.gradebook.structure import synchronise
-from autograder.gradebook.write import Entry, record
+from autograder.gradebook.write import Entry
 from autograder.grading.engine import Engine
 from autograder.grading.job import Job
 from autograder.judge.exercise import ExerciseError
@@ -78,14 +76,14 @@ class Classroom:
     def grade(self, engine: Engine) -> Summary:
         course, name = self._course, self.summary.assignment
         folders = self._folders()
-        with course.grading_lock(name), db.Database(course) as database:
-            with database.transaction() as connection:
+        with course.grading_lock(name):
+            with writing(course) as book:
                 wanted = None if self._options.students is None else list(folders)
-                self._totals = stored_totals(connection, name, wanted)
-                structure = synchronise(connection, course.id, self._job.assignment)
-                records = settled_records(course, connection, name, wanted)
-                misses = db.recall(connection, f"model/{name}")
-                self._check_students(folders, set(connection.scalars(select(db.STUDENT.c.id))))
+                self._totals = book.stored_totals(name, wanted)
+                structure = book.synchronise(self._job.assignment)
+                records = book.settle(name, wanted)
+                misses = book.recall(f"model/{name}")
+                self._check_students(folders, set(book.students()))
             pending = self._changed(folders, records)
             del records
             misses = misses[1] if misses and misses[0] == self._digest else None
@@ -96,10 +94,10 @@ class Classroom:
                 model = threads.submit(engine.try_model, self._job) if pending else None
                 for batch in self._batches(threads, engine, pending):
                     misses = model.result() if model else misses
-                    with database.transaction() as connection:
-                        db.remember(connection, f"model/{name}", [self._digest, misses])
-                        record(connection, structure, batch)
-                        records = settled_records(course, connection, name, [entry.student for entry in batch])
+                    with writing(course) as book:
+                        book.remember(f"model/{name}", [self._digest, misses])
+                        book.record(structure, batch)
+                        records = book.settle(name, [entry.student for entry in batch])
                     for each in records.values():
                         self._report(each, graded=True)
         self.summary.warnings += misses or []

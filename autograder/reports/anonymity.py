@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from autograder.reports.answers import Student
+from autograder.gradebook.students import Student
 
 _STAND_IN = "someone"
 _WORD = re.compile(r"\w+(?:[-.@'’+]\w+)*")  # as wide as an id or an e-mail address
@@ -20,9 +20,10 @@ class Anonymiser:
         self._innocent = {*re.findall(r"\w+", instructors_code), *keyword.kwlist, *vars(builtins)}
         self._names = set[str]()
         for each in students:
-            words = re.findall(r"\w+", _unaccented(f"{each.first_name} {each.last_name}"))
-            joined = (each.first_name, each.last_name, each.first_name + each.last_name)
-            ids = (each.id, each.lms_id, each.email, each.email.partition("@")[0])
+            first, last, email = each.first_name or "", each.last_name or "", each.email or ""
+            words = re.findall(r"\w+", _unaccented(f"{first} {last}"))
+            joined = (first, last, first + last)
+            ids = (each.id, each.lms_user_id or "", email, email.partition("@")[0])
             self._names |= {_squashed(name) for name in (*words, *joined, *ids)}
         # An initial or a small number is in everyone's code.
         self._names -= {name for name in self._names if re.fullmatch(r"[a-z]?|\d\d?", name)}

@@ -3,29 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlalchemy import select
-
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
-from autograder.gradebook import database as db
-from autograder.gradebook.lateness import settled_records
+from autograder.gradebook.book import reading
 from autograder.gradebook.read import CellKey, Mark, Record
 from autograder.gradebook.results import Item, Status
-
-
-@dataclass
-class Student:
-    id: str
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-    lms_id: str = ""
-
-    @property
-    def label(self) -> str:
-        name = f"{self.first_name} {self.last_name}".strip()
-        return f"{name} ({self.id})" if name else self.id
+from autograder.gradebook.students import Student
 
 
 @dataclass
@@ -53,10 +37,8 @@ class ClassWork:
     @classmethod
     def read(cls, course: Course, assignment: str) -> Self:
         assignment = course.require(assignment)
-        with db.Database(course) as database, database.transaction() as connection:
-            records = settled_records(course, connection, assignment)
-            roster = select(db.STUDENT.c["id", "first_name", "last_name", "email", "lms_user_id"])
-            students = {row.id: Student(*(each or "" for each in row)) for row in connection.execute(roster)}
+        with reading(course) as book:
+            records, students = book.records(assignment), book.students()
         if not records:
             raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment}` first.")
         waiting = course.submitted(assignment).keys() - records.keys()

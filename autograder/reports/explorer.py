@@ -10,7 +10,7 @@ from markupsafe import escape
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
-from autograder.gradebook.lateness import current_records
+from autograder.gradebook.book import current_records
 from autograder.reports.analysis import Analysis
 from autograder.reports.answers import ClassWork
 from autograder.reports.comments import add_comment, remove_comment

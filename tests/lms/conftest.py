@@ -3,14 +3,14 @@ import shutil
 import pytest
 
 from autograder.course.course import Course
-from autograder.gradebook.database import Database
+from autograder.gradebook.book import writing
 from tests.courses import make_course
 
 
 @pytest.fixture(scope="session")
 def released_course(tmp_path_factory):
     root = make_course(tmp_path_factory.mktemp("released"))
-    with Database(Course.open(root)):
+    with writing(Course.open(root)):
         return root
 
 

@@ -12,12 +12,12 @@ from functools import cached_property
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
-from sqlalchemy import select
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError
-from autograder.gradebook import database as db
-from autograder.gradebook.lateness import copy_due_date, extended, local, seconds_late
+from autograder.gradebook.book import reading
+from autograder.gradebook.dates import DueDates
+from autograder.gradebook.lateness import local, seconds_late
 from autograder.integrations.exchange.inbound import UnfinishedError, label_of, read_submission
 from autograder.integrations.exchange.received import Copy, Received
 
@@ -70,20 +70,12 @@ class Collection:
 
     def due(self, student: str) -> datetime | None:
         """With the student's extension. They may have no record in the gradebook yet."""
-        due, extra = self._gradebook_dates
-        return extended(
-            self.course.settings, self.assignment, student, due and due + (extra.get(student) or timedelta())
-        )
+        return self._due_dates.of(student)
 
     @cached_property
-    def _gradebook_dates(self) -> tuple[datetime | None, dict[str, timedelta | None]]:
-        ours = db.ASSIGNMENT.c.name == self.assignment
-        extensions = select(db.SUBMISSION.c["student_id", "extension"]).join_from(db.SUBMISSION, db.ASSIGNMENT)
-        with db.Database(self.course) as database, database.transaction() as connection:
-            copy_due_date(self.course.settings, connection, self.assignment)
-            stored = connection.scalar(select(db.ASSIGNMENT.c.duedate).where(ours))
-            due = self.course.settings.due.get(self.assignment, stored)
-            return due, dict(connection.execute(extensions.where(ours)).all())
+    def _due_dates(self) -> DueDates:
+        with reading(self.course) as book:
+            return book.due_dates(self.assignment)
 
     @cached_property
     def _logins(self) -> dict[str, str]:

@@ -13,8 +13,7 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
-from autograder.gradebook import database as db
-from autograder.gradebook.read import read_records
+from autograder.gradebook.book import current_records
 from autograder.grading.classroom import Options
 from autograder.grading.engine import warm_sandbox
 from autograder.integrations import pipeline
@@ -121,8 +120,7 @@ class Watcher:
             return
         summary = pipeline.grade(course, assignment, Options(students, confined=self._confined))
         yield from pipeline.notices(summary)
-        with db.Database(course) as database, database.transaction() as connection:
-            records = read_records(connection, assignment, students)
+        records = current_records(course, assignment, students)
         for student in students:
             copy, reason = todo[student], summary.not_graded.get(student)
             if reason and not (student in records and records[student].held == reason):

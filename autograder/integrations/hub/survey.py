@@ -26,18 +26,16 @@ class Survey(Struct):
 
 
 def survey(folder: Path) -> Survey:
-    from sqlalchemy import select
-
     from autograder.course.course import Course
-    from autograder.gradebook import database as db
+    from autograder.gradebook.book import reading
     from autograder.integrations.exchange.collect import read_logins
     from autograder.sandbox.confine import obstacle
 
     course = Course.open(folder)
     if not course.id:
         raise CourseError(f"The course has no id. Set course_id in {course.root / 'course_config.py'}.")
-    with db.Database(course) as database, database.transaction() as connection:
-        students = {key: email or "" for key, email in connection.execute(select(db.STUDENT.c["id", "email"]))}
+    with reading(course) as book:
+        students = {key: each.email or "" for key, each in book.students().items()}
     secrets = [path for path in course.policy().secret if path != str(course.exchange)]
     secrets += [str(path) for name in course.assignments() for path in course.path("source", name).glob("*.ipynb")]
     has_plugin = str(course.config.Autograde.get("exporter_class")).startswith("autograder.")

@@ -11,10 +11,11 @@ from pathlib import Path
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.files import write_whole
-from autograder.gradebook import database as db
+from autograder.gradebook.book import reading
 from autograder.gradebook.lateness import unknown_extensions
 from autograder.gradebook.read import Record
-from autograder.integrations.lms.identity import Student, match, read_students
+from autograder.gradebook.students import Student
+from autograder.integrations.lms.identity import match
 from autograder.integrations.lms.sheets import NUMBER, GradeColumn, Person, Sheet, grade_column, read_number, read_sheet
 from autograder.integrations.lms.standing import Standing, read_standing
 from autograder.reports.markup import spreadsheet_text
@@ -40,8 +41,8 @@ def export_grades(
     column = sheet and grade_column(sheet, assignment, title)
     export = Export(out or course.root / "reports" / f"{assignment}-{sheet.system.lower() if sheet else 'grades'}.csv")
     standing = read_standing(course, assignment)
-    with db.Database(course) as database, database.transaction() as connection:
-        students = read_students(connection)
+    with reading(course) as book:
+        students = book.students()
     students = {key: Student(key) for key in standing.waiting} | students
     export.warnings += unknown_extensions(course.settings, assignment, students)
     if sheet and column:

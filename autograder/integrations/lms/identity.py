@@ -4,27 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from sqlalchemy import Connection, select
-
-from autograder.gradebook import database as db
+from autograder.gradebook.students import Student
 from autograder.integrations.lms.sheets import Person, Sheet
 
 _SAFE_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,31}(?<!\.)")
-
-
-class Student(NamedTuple):
-    id: str
-    first_name: str | None = None
-    last_name: str | None = None
-    email: str | None = None
-    lms_user_id: str | None = None
-
-    @property
-    def canvas_id(self) -> str:
-        """An LTI tool may have stored another kind of id in the same field."""
-        return self.lms_user_id if self.lms_user_id and self.lms_user_id.isdecimal() else ""
 
 
 @dataclass
@@ -35,10 +19,6 @@ class Matches:
 
 class _UnmatchedError(Exception):
     pass
-
-
-def read_students(connection: Connection) -> dict[str, Student]:
-    return {row.id: Student(*row) for row in connection.execute(select(db.STUDENT.c[Student._fields]))}
 
 
 def lookalike_key(student: str) -> str:

@@ -18,11 +18,11 @@ from filelock import FileLock
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.files import PARTIAL, TIMESTAMP, list_files, replace_folder, write_whole
-from autograder.gradebook import database as db
+from autograder.gradebook.book import reading
 from autograder.integrations.lms import archive
 from autograder.integrations.lms.archive import RefusedError
 from autograder.integrations.lms.download import Owners, UnknownOwnerError
-from autograder.integrations.lms.identity import match, read_students
+from autograder.integrations.lms.identity import match
 from autograder.integrations.lms.roster import known_participants, participants_of
 from autograder.integrations.lms.sheets import read_sheet
 
@@ -65,8 +65,8 @@ def import_download(
 
 def _owners(course: Course, path: Path | None, delivery: Delivery) -> Owners:
     sheet = path and read_sheet(path)
-    with db.Database(course) as database, database.transaction() as connection:
-        students, participants = read_students(connection), known_participants(connection)
+    with reading(course) as book:
+        students, participants = book.students(), known_participants(book)
     canvas = defaultdict(list)
     if sheet:
         matches = match(sheet, students)

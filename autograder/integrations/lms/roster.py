@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqlalchemy import Connection, bindparam, update
-
 from autograder.course.course import Course
-from autograder.gradebook import database as db
-from autograder.integrations.lms.identity import Matches, Student, grouped, match, read_students
+from autograder.gradebook.book import Reader, writing
+from autograder.gradebook.students import Student
+from autograder.integrations.lms.identity import Matches, grouped, match
 from autograder.integrations.lms.sheets import Person, Sheet, read_sheet
 from autograder.integrations.lms.table import letters
 
@@ -27,28 +26,24 @@ class Enrolment:
 
 def load_roster(course: Course, path: Path) -> Enrolment:
     sheet, outcome = read_sheet(path), Enrolment()
-    with db.Database(course) as database, database.transaction() as connection:
-        before = read_students(connection)
+    with writing(course) as book:
+        before = book.students()
         matches = match(sheet, before, enrol=True)
         after = {key: _merged(sheet, person, before.get(key, Student(key))) for person, key in matches.found}
         for key, student in after.items():
             kind = outcome.unchanged if student == before.get(key) else outcome.updated
             (kind if key in before else outcome.added).append(key)
-        if outcome.added:
-            connection.execute(db.STUDENT.insert(), [after[key]._asdict() for key in outcome.added])
-        if outcome.updated:
-            statement = update(db.STUDENT).where(db.STUDENT.c.id == bindparam("key"))
-            connection.execute(statement, [after[key]._asdict() | {"key": key} for key in outcome.updated])
+        book.save_students(after[key] for key in outcome.added + outcome.updated)
         if sheet.system == "Moodle":
-            db.remember(connection, _PARTICIPANTS, known_participants(connection) | participants_of(matches))
+            book.remember(_PARTICIPANTS, known_participants(book) | participants_of(matches))
     outcome.refused = [f"{person}: {reason}" for person, reason in matches.unmatched]
     outcome.warnings = _warnings(sheet, matches, before, after)
     return outcome
 
 
-def known_participants(connection: Connection) -> Participants:
+def known_participants(book: Reader) -> Participants:
     """From every worksheet read so far. A Moodle site never uses a number in two assignments."""
-    return db.recall(connection, _PARTICIPANTS) or {}
+    return book.recall(_PARTICIPANTS) or {}
 
 
 def participants_of(matches: Matches) -> Participants:

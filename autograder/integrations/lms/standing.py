@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from autograder.course.course import Course
-from autograder.gradebook.lateness import current_records
+from autograder.gradebook.book import current_records
 from autograder.gradebook.read import Record
 from autograder.grading.classroom import Classroom, Options
 

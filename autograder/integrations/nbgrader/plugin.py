@@ -23,10 +23,8 @@ from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.kit import ship_kit
 from autograder.course.settings import load_settings
-from autograder.gradebook import database as db
-from autograder.gradebook.lateness import copy_due_date, current_records
-from autograder.gradebook.read import stored_totals
-from autograder.gradebook.structure import synchronise
+from autograder.gradebook.book import writing
+from autograder.gradebook.database import put_scripts_on_path
 from autograder.grading.classroom import Options
 from autograder.integrations import pipeline
 from autograder.judge.exercise import ExerciseError
@@ -44,7 +42,7 @@ def configure(c: Config) -> None:
     c.ExchangeFactory.setdefault(
         "collect", "autograder.integrations.exchange.collect.GuardedCollect"
     )  # ngshare keeps its own
-    db.put_scripts_on_path()
+    put_scripts_on_path()
     beside = Path(inspect.stack(0)[1].filename).parent
     with suppress(CourseError):  # the exporters report it
         settings = load_settings(Path(c.CourseDirectory.get("root") or beside))
@@ -121,7 +119,8 @@ class Feedback(_TakeOver):
         self.converter.run_pre_convert_hook()
         for assignment in assignments:
             with self.course.grading_lock(assignment):
-                records = current_records(self.course, assignment)
+                with writing(self.course) as book:
+                    records = book.settle(assignment)
                 if (chosen := self.chosen(records)) is not None:
                     records = {student: records[student] for student in chosen}
                 writer = FeedbackWriter(self.course, assignment, self.converter.force)
@@ -139,14 +138,14 @@ class Releasing(_TakeOver):
         sources = [load_assignment(self.course, name) for name in assignments]
         kept = [name for name in assignments if self.course.path("release", name).exists() and not self.converter.force]
         if not self.converter.no_database:
-            with db.Database(self.course) as database, database.transaction() as connection:
+            with writing(self.course) as book:
                 for source in sources:  # first, or nbgrader refuses to add or remove a cell once work is in
-                    before = stored_totals(connection, source.name, None)
-                    synchronise(connection, self.course.id, source)
-                    for student, after in stored_totals(connection, source.name, None).items():
+                    before = book.stored_totals(source.name)
+                    book.synchronise(source)
+                    book.settle(source.name)
+                    for student, after in book.stored_totals(source.name).items():
                         if after != before.get(student, after):
                             self.converter.log.info("%s", pipeline.score_moved(student, before[student], after))
-                    copy_due_date(self.course.settings, connection, source.name)
         self.stock_loop()
         for source in sources:
             if source.name not in kept or not (self.course.path("release", source.name) / "autograder").exists():

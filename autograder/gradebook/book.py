@@ -1,0 +1,94 @@
+"""The way into the gradebook for the rest of the package: `reading(course)` or `writing(course)`.
+
+Each is one transaction, and markers' saves wait for it, so do no slow work inside.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection
+
+from autograder.course.assignment import Assignment
+from autograder.course.course import Course
+from autograder.gradebook import comments, dates, lateness, read, structure, students, write
+from autograder.gradebook import database as db
+from autograder.gradebook.read import CellKey, Record
+from autograder.gradebook.students import Student
+from autograder.gradebook.write import Entry
+
+
+class Reader:
+    def __init__(self, course: Course, connection: Connection) -> None:
+        self._course, self._connection = course, connection
+
+    def students(self) -> dict[str, Student]:
+        """Everyone who is enrolled, by id."""
+        return students.read_students(self._connection)
+
+    def records(self, assignment: str, only: Collection[str] | None = None) -> dict[str, Record]:
+        """By student, with due dates and penalties as the settings give them now."""
+        return self._with_lateness(assignment, read.read_records(self._connection, assignment, only))
+
+    def due_dates(self, assignment: str) -> dates.DueDates:
+        return dates.due_dates(self._course.settings, self._connection, assignment)
+
+    def stored_totals(self, assignment: str, only: Collection[str] | None = None) -> dict[str, float]:
+        """As they stood at the last write, for telling whose score a later one moves."""
+        return read.stored_totals(self._connection, assignment, only)
+
+    def recall(self, name: str) -> Any:
+        """What `Writer.remember` stored under this name, or None."""
+        return db.recall(self._connection, name)
+
+    def _with_lateness(self, assignment: str, stored: dict[str, Record]) -> dict[str, Record]:
+        due, penalise = self.due_dates(assignment), lateness.Penalties(self._course)
+        return {student: penalise(record, due.of(student)) for student, record in stored.items()}
+
+
+class Writer(Reader):
+    def save_students(self, changed: Iterable[Student]) -> None:
+        """Add those who are new, and replace the details of the others."""
+        students.save_students(self._connection, changed)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Store any JSON value. None removes it."""
+        db.remember(self._connection, name, value)
+
+    def synchronise(self, assignment: Assignment) -> structure.Structure:
+        """Make the gradebook's notebooks and cells those of the source."""
+        return structure.synchronise(self._connection, self._course.id, assignment)
+
+    def record(self, layout: structure.Structure, entries: Sequence[Entry]) -> None:
+        write.record(self._connection, layout, entries)
+
+    def settle(self, assignment: str, only: Collection[str] | None = None) -> dict[str, Record]:
+        """Store the due date and the penalties where nbgrader's own tools read them, and return the records."""
+        dates.copy_due_date(self._course.settings, self._connection, assignment)
+        stored = read.read_records(self._connection, assignment, only)
+        current = self._with_lateness(assignment, stored)
+        write.store_penalties(self._connection, stored, current)
+        return current
+
+    def edit_comments(self, records: Iterable[Record], cell: CellKey, edit: Callable[[str], str]) -> list[str]:
+        """Pass the marker's comment on this answer cell through `edit`. Returns the students whose comment changed."""
+        return comments.edit_comments(self._connection, records, cell, edit)
+
+
+@contextmanager
+def reading(course: Course) -> Iterator[Reader]:
+    """Changes nothing. A course with no gradebook reads as an empty one."""
+    with db.read_only(course) as connection:
+        yield Reader(course, connection)
+
+
+@contextmanager
+def writing(course: Course) -> Iterator[Writer]:
+    """All or nothing. The gradebook is made if there is none, and nobody else writes in between."""
+    with db.transaction(course) as connection:
+        yield Writer(course, connection)
+
+
+def current_records(course: Course, assignment: str, only: Collection[str] | None = None) -> dict[str, Record]:
+    with reading(course) as book:
+        return book.records(assignment, only)
