@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from autograder.course.kit_data import kit_text
+from autograder.course.kit_data import checked_names, kit_text
 from autograder.judge.catalogue import Catalogue, own_files
 from autograder.judge.exercise import ExerciseError
 from autograder.judge.score_cells import scored_name
@@ -46,4 +46,6 @@ def score(answer: Any) -> float:
 def kit_file(name: str) -> str:
     """What a release would ship under this name, for a notebook that has no kit beside it."""
     parts = _catalogue().parts
-    return kit_text(name, [parts[scored] for scored, _ in _test_cells() if scored in parts])
+    cells = (cell for path in sorted(Path.cwd().glob("*.ipynb")) for cell in json.loads(path.read_bytes())["cells"])
+    asked = [*(each for cell in cells for each in checked_names("".join(cell["source"]))), *dict(_test_cells())]
+    return kit_text(name, [parts[each] for each in dict.fromkeys(asked) if each in parts])

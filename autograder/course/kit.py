@@ -1,13 +1,15 @@
 """The student kit that goes beside an assignment's released notebooks."""
 
+import json
 import re
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.course.code import defined_names
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.files import KIT_FOLDER, replace_folder
-from autograder.course.kit_data import kit_text
+from autograder.course.kit_data import AWAITED, checked_names, kit_text
 from autograder.student.datasets import KIT_DATA
 
 _STUDENT = Path(__file__).parents[1] / "student"
@@ -15,8 +17,14 @@ _STUDENT = Path(__file__).parents[1] / "student"
 
 def kit_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """There is no `autograder/__init__.py` among them, so that an installed package takes precedence for staff."""
-    modules = _modules(assignment)
-    return modules and modules | _data(course, assignment, ["cases.json", *_datasets(assignment)])
+    if not uses_kit(assignment):
+        return {}
+    awaited = {str(KIT_DATA / AWAITED): json.dumps(_awaited(assignment)).encode()}
+    return _modules(assignment) | _data(course, assignment, ["cases.json", *_datasets(assignment)]) | awaited
+
+
+def uses_kit(assignment: Assignment) -> bool:
+    return "autograder.student" in _code(assignment)
 
 
 def ship_kit(course: Course, assignment: Assignment) -> None:
@@ -47,10 +55,15 @@ def _explorers(assignment: Assignment) -> list[Path]:
 
 
 def _modules(assignment: Assignment) -> dict[str, bytes]:
-    if "autograder.student" not in _code(assignment):
-        return {}
     paths = [*_STUDENT.glob("*.py"), *_STUDENT.glob("explorers/*.py"), *_explorers(assignment)]
     return {str(path.relative_to(_STUDENT.parents[1])): path.read_bytes() for path in paths}
+
+
+def _awaited(assignment: Assignment) -> list[str]:
+    """What the answers define and the released code mentions. A solution's other variables are not given away."""
+    answers = (slot.model for slot in assignment.slots if slot.role == "answer" and slot.kind == "code")
+    defined = {name for model in answers for name in defined_names(model)}
+    return sorted(defined.intersection(re.findall(r"\w+", _code(assignment))))
 
 
 def _datasets(assignment: Assignment) -> list[str]:
@@ -60,7 +73,9 @@ def _datasets(assignment: Assignment) -> list[str]:
 
 
 def _data(course: Course, assignment: Assignment, names: list[str]) -> dict[str, bytes]:
-    parts = [course.catalogue.parts[name] for name in assignment.scored]
+    known = course.catalogue.parts if "cases.json" in names else {}
+    asked = (name for slot in assignment.slots for name in (slot.scored, *checked_names(slot.released)))
+    parts = [known[name] for name in dict.fromkeys(asked) if name in known]
     corpus = course.root / course.settings.corpus if course.settings.corpus else None
     try:
         return {str(KIT_DATA / name): kit_text(name, parts, corpus).encode() for name in names}

@@ -11,6 +11,8 @@ from pathlib import Path
 from autograder.judge.exercise import Part
 from autograder.student.spec import dump_specs
 
+AWAITED = "awaited.json"
+
 
 @cache
 def series_json() -> str:
@@ -42,8 +44,15 @@ def _factbook() -> str:
     return "\n".join(filter(None, essays))
 
 
+def checked_names(code: str) -> list[str]:
+    """The answers that this code hands to `check`. One that no cell scores is there for practice."""
+    return re.findall(r"""^check\(["']?(\w+)""", code, re.MULTILINE)
+
+
 def kit_text(name: str, parts: Sequence[Part], corpus: Path | None = None) -> str:
     """The contents of one of the kit's data files."""
     if name == "cases.json":
         return dump_specs([part.public_spec() for part in parts])
+    if name == AWAITED:
+        return "[]"  # a source notebook has no blanks
     return series_json() if name == "series.json" else corpus_text(corpus)

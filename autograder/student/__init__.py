@@ -3,5 +3,8 @@
 from .checking import check, progress
 from .datasets import load_corpus, load_series
 from .explorers import explore
+from .waiting import let_cells_wait
 
 __all__ = ["check", "explore", "load_corpus", "load_series", "progress"]
+
+let_cells_wait()

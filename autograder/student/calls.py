@@ -49,7 +49,8 @@ def fresh(argument: Any) -> Any:
 
 def call_each(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> list[Outcome]:
     sink = Sink()
-    with _ONE_AT_A_TIME, redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings(action="ignore"):
+    with _ONE_AT_A_TIME, redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         return [_call(function, arguments, sink) for arguments in cases]
 
 

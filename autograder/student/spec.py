@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class Spec:
         return vars(self) | {"mistakes": [asdict(mistake) for mistake in self.mistakes], "examples": examples}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Self:
+    def from_data(cls, data: dict[str, Any]) -> "Spec":
         spec = cls(**data)
         spec.tolerance = Tolerance(*data["tolerance"])
         spec.mistakes = [Mistake(**mistake) for mistake in data["mistakes"]]

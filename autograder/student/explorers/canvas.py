@@ -64,7 +64,8 @@ class Canvas:
             self.axes = lay_out(self._canvas.figure, explorer)
 
     def frame(self, **settings: Any) -> Frame:
-        with mpl.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
+        with mpl.rc_context(STYLE), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             self._yours.start_frame()
             try:
                 caption = self._draw(self._yours, settings)

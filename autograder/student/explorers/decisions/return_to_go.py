@@ -61,7 +61,7 @@ def draw(yours: Yours, ahead: Axes, replay: Axes, typed: str, gamma: float) -> s
         words += f" Your returns start at {returns[0]:.2f} and should pass through the rings."
         if targets := _replay(yours, float(returns[0]), rewards, gamma):
             replay.plot(targets, "s-", color=ORANGE, ms=5, label="your target")
-            words += f" Replayed from there, your target ends at {targets[-1]:z.2f}; it should end at 0."
+            words += f" Replayed from there, your target ends at {round(targets[-1], 2) + 0:.2f}; it should end at 0."
     shown = np.concatenate([rewards, truth, [0]])
     span = np.ptp(shown) or 1
     for ax in (ahead, replay):

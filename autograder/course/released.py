@@ -1,0 +1,36 @@
+"""A notebook as students get it, made from the source so that it does not depend on the release folder."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from nbformat import from_dict
+from nbformat.v4 import new_notebook
+from nbgrader.utils import compute_checksum
+
+from autograder.course.assignment import Slot, SourceNotebook
+
+_KEPT = ("kernelspec", "language_info")  # the rest may hold the state of widgets that ran on the solutions
+
+
+def released_notebook(source: SourceNotebook) -> Any:
+    notebook = new_notebook(metadata=from_dict({key: source.metadata[key] for key in _KEPT if key in source.metadata}))
+    notebook.cells = [_cell(slot, f"cell-{number}") for number, slot in enumerate(source.slots)]
+    return notebook
+
+
+def _cell(slot: Slot, spare_id: str) -> Any:
+    cell: Any = from_dict(
+        {"cell_type": slot.kind, "id": slot.id or spare_id, "metadata": slot.metadata, "source": slot.released}
+    )
+    if slot.kind == "code":
+        cell.update(execution_count=None, outputs=[])
+    # A picture that only the model answer shows stays behind with it.
+    if shown := {name: data for name, data in (slot.attachments or {}).items() if _shows(slot.released, name)}:
+        cell.attachments = from_dict(shown)
+    if "checksum" in slot.tag:
+        cell.metadata.nbgrader.checksum = compute_checksum(cell)
+    return cell
+
+
+def _shows(text: str, attachment: str) -> bool:
+    return f"attachment:{attachment}" in unquote(text)
