@@ -136,7 +136,7 @@ def test_every_misconception_is_named_when_handed_in(tmp_path, assignment):
         assert row["misconception"] == (planted.name if planted and planted.kind == "misconception" else None), row
         if planted:
             assert row["points"] < row["max_points"], row
-        elif row["student"] == "right":
+        else:
             assert row["status"] in ("correct", "manual"), row
 
 

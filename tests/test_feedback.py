@@ -121,16 +121,6 @@ def test_each_lost_point_in_a_plain_course_has_its_reason(tmp_path):
     assert "A hidden test of smooth gets a wrong result" in page and "Not attempted" in page
 
 
-def test_a_function_that_is_wrong_only_through_an_earlier_one_points_there(ours):
-    in_nats = "def kl_bits(p, q):\n    p, q = np.asarray(p, float), np.asarray(q, float)\n"
-    in_nats += "    return np.sum(p[p > 0] * np.log(p[p > 0] / q[p > 0]))"
-    curve = "def kl_curve(p, qs):\n    return [kl_bits([p, 1 - p], q=[q, 1 - q]) for q in qs]"
-    page = graded_page(ours, "information", kl_bits=in_nats, kl_curve=curve)
-    assert "wrong only because it calls your kl_bits" in text_of(page) and "<svg" in page
-    twice_wrong = curve.replace("[p, 1 - p]", "[1 - p, p]")
-    assert "only because" not in text_of(graded_page(ours, "information", kl_bits=in_nats, kl_curve=twice_wrong))
-
-
 class Markup(HTMLParser):
     def __init__(self, page):
         super().__init__()
@@ -153,11 +143,3 @@ def test_maths_is_rendered_and_a_students_markup_stays_text(ours):
         pair for pair in markup.attributes if pair[0].startswith(("on", "src")) or "javascript" in (pair[1] or "")
     ]
     assert "<script>alert(1)</script>" in text_of(page) and "not marked yet" in page
-
-
-def test_a_helper_may_be_handed_a_plain_list(ours):
-    mixed_bases = "def perplexity(probs):\n    return np.exp(-np.mean(np.log2(probs)))"
-    with_list = "def unigram_perplexity(probs, ids):\n    return perplexity([probs[i] for i in ids])"
-    page = graded_page(ours, "language-models", perplexity=mixed_bases, unigram_perplexity=with_list)
-    section = text_of(page).partition(" unigram_perplexity ")[2].partition("Your code")[0]
-    assert "only because it calls your perplexity" in section

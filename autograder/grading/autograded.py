@@ -7,7 +7,7 @@ import msgspec
 import nh3
 
 from autograder.course.assignment import Slot
-from autograder.grading.scoring import Sitting
+from autograder.grading.scoring import Scored
 from autograder.sandbox.wire import Display, Error, Stream
 from autograder.submissions.cells import Cell
 
@@ -15,17 +15,17 @@ _PICTURES = ("image/png", "image/jpeg", "image/gif")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 
 
-def autograded_notebook(sitting: Sitting, show_model_answers: bool) -> bytes:
+def autograded_notebook(scored: Scored, show_model_answers: bool) -> bytes:
     cells: list[dict[str, Any]] = []
-    for number, cell in enumerate(sitting.cells, 1):
-        slot = sitting.slot(cell)
+    for number, cell in enumerate(scored.notebook.cells, 1):
+        slot = scored.notebook.slot(cell)
         entry: dict[str, Any] = {
             "cell_type": cell.kind,
             "metadata": slot.metadata if slot else {},
             "source": cell.source,
         }
         if cell.kind == "code":
-            entry |= {"execution_count": number, "outputs": _outputs(sitting, cell, number)}
+            entry |= {"execution_count": number, "outputs": _outputs(scored, cell, number)}
         else:
             if not slot or cell.source not in (slot.source, slot.released):
                 entry["source"] = _inert(cell.source)
@@ -36,7 +36,7 @@ def autograded_notebook(sitting: Sitting, show_model_answers: bool) -> bytes:
             cells.append({"cell_type": "markdown", "metadata": {}, "source": _for_the_marker(slot)})
     for number, entry in enumerate(cells):
         entry["id"] = f"cell-{number}"
-    notebook = {"cells": cells, "metadata": sitting.source_notebook.metadata, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {"cells": cells, "metadata": scored.notebook.source.metadata, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.encode(notebook)
 
 
@@ -72,8 +72,8 @@ def _safe(data: dict[str, str]) -> dict[str, str]:
     return safe
 
 
-def _outputs(sitting: Sitting, cell: Cell, number: int) -> list[Any]:
-    step, item = sitting.steps.get(cell), sitting.items.get(cell)
+def _outputs(scored: Scored, cell: Cell, number: int) -> list[Any]:
+    step, item = scored.run.results.get(cell), scored.items.get(cell)
     outputs: list[Any] = []
     for output in step.reply.outputs if step and step.reply else []:
         if not isinstance(output, Display):

@@ -8,7 +8,8 @@ from typing import Protocol
 
 from autograder.course.errors import CourseError
 from autograder.grading.job import Job
-from autograder.grading.submission import Graded, grade_submission, model_answers, notebook_with, sit_all
+from autograder.grading.notebook import model_notebooks
+from autograder.grading.submission import Graded, grade_submission, score_notebooks
 from autograder.sandbox.confine import obstacle
 from autograder.sandbox.pool import Sandbox
 
@@ -67,21 +68,20 @@ class LocalEngine:
     def try_model(self, job: Job) -> list[str]:
         """Where the instructor's own solution misses full marks. If this machine is the cause, nobody is graded."""
         self._prepare(job)
-        notebooks = {each.name: notebook_with(each, model_answers(each)) for each in job.assignment.notebooks}
         misses = []
-        for sitting in sit_all(job, self.sandbox, notebooks, job.assignment.files, explain=False):
-            failures = [s.reply.failure for s in sitting.steps.values() if s.reply and s.reply.failure]
-            for cell, item in sitting.items.items():
-                if sitting.is_test(cell) and item.status != "correct":
-                    reply = sitting.steps[cell].reply
+        for scored in score_notebooks(job, self.sandbox, model_notebooks(job.assignment), job.assignment.files):
+            failures = [each.failure for each in scored.run.results.values() if each.failure]
+            for cell, item in scored.items.items():
+                if cell in scored.missed:
+                    reply = scored.run.results[cell].reply
                     cause = f"{reply.failure.type}: {reply.failure.message}" if reply and reply.failure else item.status
-                    where = f"{sitting.source_notebook.name}.ipynb, cell {item.cell}"
+                    where = f"{scored.notebook.name}.ipynb, cell {item.cell}"
                     misses.append(
                         f"Your own solution gets {item.points or 0:g} of {item.max_points:g} in {where} ({cause})."
                     )
             if misses and (blocked := next((each for each in failures if each.type in _NOT_THE_STUDENTS), None)):
                 raise CourseError(
-                    f"Nobody was graded, because your own {sitting.source_notebook.name}.ipynb cannot run "
+                    f"Nobody was graded, because your own {scored.notebook.name}.ipynb cannot run "
                     "in the sandbox: "
                     f"{blocked.type}: {blocked.message}. It has this Python's packages, the assignment's files and the "
                     "folders in `readable` in course_config.py, by absolute path. "

@@ -1,124 +1,110 @@
-"""The run that supplies the words for lost points.
+"""The explain stage: words for each lost point.
 
-The scoring run meets the hidden tests, so no text or value from it may reach the student: their code could have
-hidden the inputs in it. This one has nothing secret in it, and happens only where there is something to explain.
+The hidden run meets the hidden tests, so no text or value from it may reach the student: their code could have
+put the inputs in it. The words come from an open run, which has nothing secret in it, and happens only where there
+is something to explain.
 """
 
-import re
-from contextlib import suppress
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace as replace_field
 
-from autograder.course.assignment import Slot
-from autograder.course.code import defined_names
+from msgspec.structs import replace
+
 from autograder.course.errors import HeldError
 from autograder.grading import messages
-from autograder.grading.running import Run, Step
-from autograder.grading.scoring import Sitting, outcomes_in
-from autograder.judge.exercise import Part
-from autograder.judge.oracle import answer_for
-from autograder.judge.scoring import explain
-from autograder.sandbox.wire import Call, Reply, RunCell
+from autograder.grading.hidden_run import HiddenRun, Judged
+from autograder.grading.job import Job
+from autograder.grading.running import Run, Step, StepResult, Workspace
+from autograder.grading.scoring import Scored
+from autograder.grading.steps import call_step, outcomes_in, steps_for
+from autograder.judge import scoring as judge
+from autograder.sandbox.wire import Reply, RunCell
 from autograder.student.diagnosis import Finding
 from autograder.submissions.cells import Cell
 
+OpenRun = Mapping[Cell, StepResult]
 
-class SecondRun:
-    def __init__(self, sitting: Sitting) -> None:
-        self._first = sitting
-        self._steps: dict[Cell, Step] = {}
-        self._helped: dict[Cell, tuple[Step, list[str]]] = {}  # the same calls, with these functions put right
 
-    def explain(self, run: Run) -> None:
-        first = self._first
-        lost = [(cell, slot) for cell, slot in first.tests() if first.items[cell].status not in ("correct", "manual")]
-        if wanted := [cell for cell, slot in lost if self._needs_words(cell, slot)]:
-            with suppress(HeldError):  # the scores stand; only the words will be fewer
-                run.perform(self._plan(wanted))
-        for cell, slot in lost:
-            first.items[cell].finding = self._finding(cell, slot)
+def explain(job: Job, scored: Scored, workspace: Workspace) -> Scored:
+    """`workspace` must hold the files as they were handed in: the hidden run may have written inputs to disk."""
+    lost = [cell for cell in scored.missed if scored.items[cell].status != "manual"]
+    shown = _open_run(job, scored.run, [cell for cell in lost if _needs_words(scored, cell)], workspace)
+    findings = {cell: _finding(job, scored, shown, cell) for cell in lost}
+    for cell, judged in scored.run.judged.items():
+        if judged.stand_ins and scored.items[cell].status == "correct":
+            findings[cell] = messages.charged_once(judged.stand_ins)
+    return scored.with_items({cell: replace(scored.items[cell], finding=each) for cell, each in findings.items()})
 
-    def _needs_words(self, cell: Cell, slot: Slot) -> bool:
-        item, reply = self._first.items[cell], self._first.steps[cell].reply
-        if item.status not in ("wrong", "partial") or not reply:
-            return False
-        if slot.scored:
-            return cell not in self._first.verdicts or item.kind != "choice"
-        return bool(self._failed_cell(cell, slot)) or messages.failed_in_the_open(slot, reply)
 
-    def _plan(self, wanted: list[Cell]) -> list[Step]:
-        first, steps = self._first, []
-        for cell in first.cells[: first.cells.index(wanted[-1]) + 1]:
-            slot = first.slot(cell)
-            if (cell in wanted or not (slot and slot.scored)) and (step := first.step(cell, secret=False)):
-                if reason := first.steps[cell].stopped:
-                    step.stop(reason)
-                self._steps[cell] = step
-                steps.append(step)
-                if isinstance(step.request, Call) and (helpers := self._wrong_helpers(cell)):
-                    self._helped[cell] = self._with_stand_ins(step.request, step.seconds, helpers), helpers
-                    steps.append(self._helped[cell][0])
-        return steps
+def _needs_words(scored: Scored, cell: Cell) -> bool:
+    run, item = scored.run, scored.items[cell]
+    slot, reply = run.notebook.tests[cell], run.results[cell].reply
+    if item.status not in ("wrong", "partial") or not reply:
+        return False
+    if slot.scored:
+        return cell not in run.judged or item.kind != "choice"
+    return bool(run.failed_cell(cell)) or messages.failed_in_the_open(slot, reply)
 
-    def _wrong_helpers(self, cell: Cell) -> list[str]:
-        first, reply = self._first, self._first.steps[cell].reply
-        if not reply or first.items[cell].kind != "function":
-            return []
-        earlier = (first.items[each] for each in first.cells[: first.cells.index(cell)] if each in first.items)
-        return [i.part for i in earlier if i.kind == "function" and i.status != "correct" and i.part in reply.uses]
 
-    def _with_stand_ins(self, call: Call, seconds: float, helpers: list[str]) -> Step:
-        def oracle(name: str, arguments: list[Any]) -> Any:
-            return answer_for(self._first.job.part(name), arguments) if name in helpers else None
+def _open_run(job: Job, hidden: HiddenRun, wanted: list[Cell], workspace: Workspace) -> OpenRun:
+    if not wanted:
+        return {}
+    try:
+        with Run(workspace) as run:
+            return run.perform(_open_steps(job, hidden, wanted))
+    except HeldError:  # the scores stand; only the words will be fewer
+        return {}
 
-        return Step(Call(call.name, call.cases, helpers), seconds, oracle)
 
-    def _failed_cell(self, test: Cell, slot: Slot) -> Cell | None:
-        """The cell that raised before it could define what this test uses."""
-        first, reply = self._first, self._first.steps[test].reply
-        suspects = first.answers(slot)
-        if reply and reply.failure and reply.failure.type == "NameError":
-            missing = set(re.findall(r"'(\w+)'", reply.failure.message)[:1])
-            earlier = [cell for cell in first.cells[: first.cells.index(test)] if cell in first.steps]
-            suspects += [
-                cell for cell in earlier[::-1] if missing & defined_names(cell.source) and not first.is_test(cell)
-            ]
-        steps = ((cell, first.steps[cell]) for cell in suspects if cell in first.steps)
-        return next((cell for cell, step in steps if step.stopped or (step.reply and step.reply.failure)), None)
+def _open_steps(job: Job, hidden: HiddenRun, wanted: list[Cell]) -> dict[Cell, Step]:
+    """The notebook as far as the last wanted test, with each answer called as it was when it was judged."""
+    notebook = hidden.notebook
+    late = {cell: each for cell, each in hidden.judged.items() if cell in wanted and each.at_the_end}
+    reached = set(notebook.cells if late else [*notebook.above(wanted[-1]), wanted[-1]])
+    needless = {cell for cell, slot in notebook.tests.items() if slot.scored and (cell in late or cell not in wanted)}
+    steps = {
+        cell: replace_field(step, stopped=hidden.results[cell].stopped)
+        for cell, step in steps_for(job, notebook, secret=False).items()
+        if cell in reached and cell not in needless
+    }
+    return steps | {cell: call_step(job, each.name, False, each.stand_ins) for cell, each in late.items()}
 
-    def _same_failure(self, cell: Cell) -> Reply | None:
-        """This run's reply, if it failed as the scoring run did. It may not: earlier notebooks' files are absent."""
-        scored, shown = self._first.steps[cell].reply, self._steps[cell].reply if cell in self._steps else None
-        if scored and scored.failure and shown and shown.failure and scored.failure.type == shown.failure.type:
-            return shown
-        return None
 
-    def _finding(self, cell: Cell, slot: Slot) -> Finding:
-        first = self._first
-        item, scored, limits = first.items[cell], first.steps[cell].reply, first.job.policy.limits
-        if item.status == "not_attempted":
-            return messages.not_attempted()
-        if slot.scored and cell in first.verdicts and item.status in ("wrong", "partial"):
-            return self._judged(cell, first.job.part(slot.scored))
-        failed = self._failed_cell(cell, slot)
-        for each in (cell, *first.answers(slot), failed):
-            if each in first.steps and each and first.steps[each].stopped:
-                return messages.stopped(first.steps[each], limits)
-        sources = {s.request.label: s.request.source for s in first.steps.values() if isinstance(s.request, RunCell)}
-        if failed and (shown := self._same_failure(failed)) and shown.failure:
-            return messages.cell_failed(shown.failure, sources)
-        if slot.scored:
-            return messages.no_answer(slot.scored, scored)
-        if scored and messages.failed_in_the_open(slot, scored):
-            return messages.visible_test_failed(slot, scored, self._same_failure(cell), sources)
-        names = {name for index in slot.answers for name in first.source_notebook.slots[index].names}
-        return messages.hidden_test_failed(slot, item, scored, sources, names)
+def _finding(job: Job, scored: Scored, shown: OpenRun, cell: Cell) -> Finding:
+    run, item = scored.run, scored.items[cell]
+    if item.status == "not_attempted":
+        return messages.not_attempted()
+    if cell in run.judged and item.status in ("wrong", "partial"):
+        return _wrong_answer(job, run.judged[cell], shown.get(cell))
+    slot, reply, failed = run.notebook.tests[cell], run.results[cell].reply, run.failed_cell(cell)
+    for each in filter(None, (cell, *run.notebook.answers(slot), failed)):
+        if each in run.results and (reason := run.results[each].stopped):
+            seconds = job.function_seconds if each is cell and slot.scored else job.cell_seconds
+            return messages.stopped(reason, seconds, job.policy.limits)
+    sources = _sources(run)
+    if failed and (again := _same_failure(run, shown, failed)) and again.failure:
+        return messages.cell_failed(again.failure, sources)
+    if slot.scored:
+        return messages.no_answer(slot.scored, reply)
+    if reply and messages.failed_in_the_open(slot, reply):
+        return messages.visible_test_failed(slot, reply, _same_failure(run, shown, cell), sources)
+    return messages.hidden_test_failed(slot, item, reply, sources, run.notebook.answer_names(slot))
 
-    def _judged(self, cell: Cell, part: Part) -> Finding:
-        count = len(part.showable) if part.spec.kind == "function" else 1
-        shown = self._steps[cell].reply if cell in self._steps else None
-        finding = explain(part, self._first.verdicts[cell], outcomes_in(shown, count))
-        if finding.call and cell in self._helped:
-            step, helpers = self._helped[cell]
-            if (helped := outcomes_in(step.reply, count)) and all(map(part.spec.passes, part.showable, helped)):
-                messages.blame_helpers(finding, helpers)
-        return finding
+
+def _wrong_answer(job: Job, judged: Judged, shown: StepResult | None) -> Finding:
+    part = job.part(judged.name)
+    count = len(part.showable) if part.spec.kind == "function" else 1
+    finding = judge.explain(part, judged.verdict, outcomes_in(shown, count))
+    return messages.despite_helpers(finding, judged.stand_ins) if judged.stand_ins else finding
+
+
+def _same_failure(hidden: HiddenRun, shown: OpenRun, cell: Cell) -> Reply | None:
+    """The open run's reply, if it failed as the hidden run did. It may not: earlier notebooks' files are absent."""
+    first, second = hidden.results[cell].failure, shown[cell].failure if cell in shown else None
+    return shown[cell].reply if first and second and first.type == second.type else None
+
+
+def _sources(run: HiddenRun) -> dict[str, str]:
+    """The code of each cell, by the label that tracebacks give it."""
+    requests = (result.request for result in run.results.values())
+    return {request.label: request.source for request in requests if isinstance(request, RunCell)}

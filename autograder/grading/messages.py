@@ -1,12 +1,12 @@
-"""Words for lost points, other than the judge's own. Replies from the scoring run lend only numbers and known names."""
+"""Words for lost points, other than the judge's own. The hidden run lends only numbers and known names."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from autograder.course.assignment import Slot
 from autograder.gradebook.results import Item
 from autograder.grading.plain_tests import without_leading_blanks
-from autograder.grading.running import Step
 from autograder.judge.scoring import KNOWN_ERRORS
 from autograder.sandbox.wire import STUDENT_LABEL, Failure, Limits, Reply
 from autograder.student.diagnosis import Finding
@@ -19,10 +19,10 @@ def not_attempted() -> Finding:
     return Finding("Not attempted: the cell is as it was handed out.")
 
 
-def stopped(step: Step, limits: Limits) -> Finding:
+def stopped(reason: str, seconds: float, limits: Limits) -> Finding:
     summary, advice = {
         "time": (
-            f"It was stopped at the time limit of {step.seconds:g} s.",
+            f"It was stopped at the time limit of {seconds:g} s.",
             "Look for a loop that never ends on some input, or work that is repeated needlessly.",
         ),
         "memory": (
@@ -31,15 +31,20 @@ def stopped(step: Step, limits: Limits) -> Finding:
         ),
         "disk": (f"It was stopped for writing over {limits.disk_mb} MB to disk.", "Look for a loop that writes files."),
         "processes": (f"It was stopped for starting over {limits.processes} processes.", "Use a small, fixed pool."),
-    }.get(step.stopped or "", ("Python itself stopped while running it.", "Look for a call that exits or aborts."))
-    return Finding(summary, try_next=advice, pattern=step.stopped)
+    }.get(reason, ("Python itself stopped while running it.", "Look for a call that exits or aborts."))
+    return Finding(summary, try_next=advice, pattern=reason)
 
 
-def blame_helpers(finding: Finding, helpers: list[str]) -> None:
-    names = " and ".join(f"`{name}`" for name in helpers)
-    finding.misconception, finding.pattern = None, "earlier-function"
-    finding.cause = f"It is wrong only because it calls your {names}: given right results from there, it passes."
-    finding.try_next = f"Fix {names} first. This function can stay as it is."
+def charged_once(helpers: Sequence[str]) -> Finding:
+    return Finding(f"It keeps its points: given right results from your {_listed(helpers)}, it passes.")
+
+
+def despite_helpers(finding: Finding, helpers: Sequence[str]) -> Finding:
+    return replace(finding, summary=f"This is with right results from your {_listed(helpers)}. {finding.summary}")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(f"`{name}`" for name in names)
 
 
 def cell_failed(failure: Failure, sources: Mapping[str, str]) -> Finding:

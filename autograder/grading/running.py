@@ -1,102 +1,160 @@
-"""Run a notebook's steps in the sandbox, so that runaway code costs only the step that it is in."""
+"""Run steps in the sandbox, so that runaway code costs only the step that it is in."""
 
 import signal
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
 
 from autograder.course.code import definitions
 from autograder.course.errors import HeldError
 from autograder.sandbox.fork import Fork, SandboxError, StoppedError
 from autograder.sandbox.pool import Ending, Sandbox
-from autograder.sandbox.wire import Call, Policy, Reply, RunCell, RunTest
+from autograder.sandbox.wire import Call, Failure, Policy, Reply, RunCell, RunTest
+
+Key = TypeVar("Key")
+Request = RunCell | RunTest | Call
 
 _LEFT_BEHIND = ("memory", "disk", "processes")  # an earlier step may be to blame for these
 _MOST_KEPT, _MOST_RECEIVED = 64 * 2**20, 1024 * 2**20  # bytes from one fork: outputs past the first are dropped
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Step:
-    request: RunCell | RunTest | Call
+    request: Request
     seconds: float
     oracle: Callable[[str, list[Any]], Any] | None = None
-    stopped: str | None = None  # why, once it has been
-    reply: Reply | None = None
-    _stops: int = 0
-
-    def to_send(self) -> RunCell | RunTest | Call | None:
-        """A cell that was stopped still gives its imports and functions to the cells below."""
-        if not self._stops:
-            return self.request
-        if self._stops == 1 and isinstance(self.request, RunCell):
-            return RunCell(self.request.label, definitions(self.request.source))
-        return None
-
-    def stop(self, reason: str) -> None:
-        self.stopped, self.reply = self.stopped or reason, None
-        self._stops += 1
+    stopped: str | None = None  # why, if an earlier run has already had to stop it
 
 
-@dataclass
-class Run:
-    """One notebook's place in the sandbox. It starts afresh and replays its steps whenever a fork is lost."""
+@dataclass(frozen=True)
+class StepResult:
+    """What came back from a step, or else why it was stopped."""
+
+    request: Request
+    reply: Reply | None
+    stopped: str | None
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.reply.failure if self.reply else None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Where one notebook runs."""
 
     sandbox: Sandbox
     policy: Policy
     files: Mapping[str, bytes]
-    budget: float  # seconds for the whole notebook, replays included
+    budget: float  # seconds for a whole run, replays included
     modules: Sequence[str] = ()
     students_files: Sequence[str] = ()
-    keep_files: bool = False
-    files_left: Mapping[str, bytes] = field(default_factory=dict)
-    _careful: bool = False  # check the limits after every step, to find which one passed them
-    _retried: bool = False
+    keep_files: bool = False  # for a later notebook
 
-    def perform(self, steps: Sequence[Step]) -> None:
-        while True:
-            ending = Ending(self.keep_files)
-            with self.sandbox.fork(self.policy, self.files, ending, self.modules, self.students_files) as fork:
-                lost = self._attempt(fork, steps)
-                ending.keep_files &= lost is None
-            if lost is None:
-                self.files_left = ending.files or {}
-                return
-            step, reason = lost
-            if reason in _LEFT_BEHIND and not self._careful:
-                self._careful = True
-            elif reason == "crash" and ending.status == -signal.SIGKILL and not self._retried:
-                self._retried = True  # the system may have killed it for no fault of its own
-            else:
-                step.stop(reason)
-            if reason in _LEFT_BEHIND or reason == "crash":
-                for each in steps[0 if reason in _LEFT_BEHIND else steps.index(step) :]:
-                    each.reply = None
 
-    def _attempt(self, fork: Fork, steps: Sequence[Step]) -> tuple[Step, str] | None:
-        """The step that cost us the fork, and why."""
-        pending = [(step, request) for step in steps if (request := step.to_send())]
-        for number, (step, request) in enumerate(pending, 1):
+class Run:
+    """A fork in a workspace. Whenever the fork is lost, a new one replays the steps so far."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._budget = workspace.budget
+        self._steps: list[Step] = []
+        self._replies: dict[Step, Reply] = {}
+        self._stops: dict[Step, list[str]] = {}
+        self._careful = False  # check the limits after every step, to find which one passed them
+        self._retried = False
+        self._closing = ExitStack()
+        self._fork: Fork | None = None
+        self._ending = Ending()
+        self._done = 0  # how many of the steps this fork has been through
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._closing.__exit__(*error)
+
+    @property
+    def files_left(self) -> Mapping[str, bytes]:
+        """Once the run is over, in a workspace that keeps its files."""
+        return self._ending.files or {}
+
+    def perform(self, steps: Mapping[Key, Step]) -> dict[Key, StepResult]:
+        """Run these after the steps that were performed before."""
+        self._steps += steps.values()
+        self._stops |= {step: [step.stopped] for step in steps.values() if step.stopped}
+        while lost := self._advance():
+            self._recover(*lost)
+        return {
+            key: StepResult(step.request, self._replies.get(step), self._stops.get(step, [None])[0])
+            for key, step in steps.items()
+        }
+
+    def _advance(self) -> tuple[Step, str] | None:
+        """Go on to the last step, or return the step that cost us the fork, and why."""
+        if self._fork is None:
+            self._fork, self._done = self._new_fork(), 0
+        pending = [(step, request) for step in self._steps[self._done :] if (request := self._request(step))]
+        for step, request in pending:
             try:
-                reply = fork.ask(request, step.seconds, step.oracle)
-                if (self._careful or number == len(pending)) and (excess := fork.watchdog.excess()):
-                    raise StoppedError(excess)
-                if reply.failure and "No space left" in reply.failure.message and not self.sandbox.has_room():
-                    raise SandboxError("the disk that holds the scratch folders is full")
-                if fork.received > _MOST_RECEIVED:
-                    raise HeldError(f"Its cells sent over {_MOST_RECEIVED >> 20} MB of output and results.")
-                if fork.received > _MOST_KEPT:
-                    reply.outputs = []
-                if not step.stopped:
-                    step.reply = step.reply or reply
+                reply = self._ask(self._fork, step, request, check_limits=self._careful or step is pending[-1][0])
+                if step not in self._stops:
+                    self._replies.setdefault(step, reply)
             except StoppedError as stop:
                 if not stop.survived:
                     return step, stop.reason
-                step.stop(stop.reason)
+                self._stop(step, stop.reason)
             finally:
-                self._spend(fork.watchdog.seconds)
+                self._spend(self._fork.watchdog.seconds)
+        self._done = len(self._steps)
         return None
 
+    def _new_fork(self) -> Fork:
+        place = self._workspace
+        self._ending = Ending(place.keep_files)
+        fork = place.sandbox.fork(place.policy, place.files, self._ending, place.modules, place.students_files)
+        return self._closing.enter_context(fork)
+
+    def _request(self, step: Step) -> Request | None:
+        """A cell that was stopped still gives its imports and functions to the cells below."""
+        if step not in self._stops:
+            return step.request
+        if len(self._stops[step]) == 1 and isinstance(step.request, RunCell):
+            return RunCell(step.request.label, definitions(step.request.source))
+        return None
+
+    def _ask(self, fork: Fork, step: Step, request: Request, check_limits: bool) -> Reply:
+        reply = fork.ask(request, step.seconds, step.oracle)
+        if check_limits and (excess := fork.watchdog.excess()):
+            raise StoppedError(excess)
+        if reply.failure and "No space left" in reply.failure.message and not self._workspace.sandbox.has_room():
+            raise SandboxError("the disk that holds the scratch folders is full")
+        if fork.received > _MOST_RECEIVED:
+            raise HeldError(f"Its cells sent over {_MOST_RECEIVED >> 20} MB of output and results.")
+        if fork.received > _MOST_KEPT:
+            reply.outputs = []
+        return reply
+
+    def _recover(self, step: Step, reason: str) -> None:
+        """Close the lost fork, and decide what the next one does differently."""
+        self._ending.keep_files, self._fork = False, None
+        self._closing.close()
+        if reason in _LEFT_BEHIND and not self._careful:
+            self._careful = True
+        elif reason == "crash" and self._ending.status == -signal.SIGKILL and not self._retried:
+            self._retried = True  # the system may have killed it for no fault of its own
+        else:
+            self._stop(step, reason)
+        if reason in _LEFT_BEHIND or reason == "crash":
+            for each in self._steps[0 if reason in _LEFT_BEHIND else self._steps.index(step) :]:
+                self._replies.pop(each, None)
+
+    def _stop(self, step: Step, reason: str) -> None:
+        self._stops.setdefault(step, []).append(reason)
+        self._replies.pop(step, None)
+
     def _spend(self, seconds: float) -> None:
-        self.budget -= seconds
-        if self.budget < 0:
+        self._budget -= seconds
+        if self._budget < 0:
             raise HeldError("So many of its cells run to the time limit that grading it was given up.")

@@ -1,25 +1,26 @@
-"""Grade one submission: its files in, its result and its autograded notebooks out."""
+"""Grade one submission: its files in, its result and its autograded notebooks out.
 
-from collections.abc import Callable, Mapping
+It flows once through read, repair, run, score and explain. Each stage takes a value and returns a new one.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace as replace_field
 
 from msgspec.structs import replace
 
-from autograder.course.assignment import SourceNotebook
 from autograder.course.code import imported_modules
 from autograder.course.files import SECRET
-from autograder.gradebook.results import NotebookResult, Result
+from autograder.gradebook.results import Result
 from autograder.grading.autograded import autograded_notebook
-from autograder.grading.explaining import SecondRun
+from autograder.grading.explaining import explain
+from autograder.grading.hidden_run import run_hidden
 from autograder.grading.job import Job
-from autograder.grading.running import Run
-from autograder.grading.scoring import Sitting
+from autograder.grading.notebook import Notebook
+from autograder.grading.running import Workspace
+from autograder.grading.scoring import Scored, not_handed_in, score
 from autograder.sandbox.pool import Sandbox
-from autograder.student.diagnosis import Finding
-from autograder.submissions.cells import Cell
 from autograder.submissions.reading import find_notebooks, is_notebook, working_files
-from autograder.submissions.repair.rebuild import Repaired, repair
 
 # Slow libraries that students add for themselves. Only these may be imported, unconfined, on a student's word.
 _COMMON = {"pandas", "matplotlib.pyplot", "sympy", "statsmodels.api", "statsmodels.tsa.stattools"}
@@ -33,81 +34,55 @@ class Graded:
 
 
 def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes]) -> Graded:
+    sources = job.assignment.notebooks
     found = find_notebooks(job.assignment, submitted)
     notes: list[str] = []
     files = working_files(job.assignment, submitted, [name for name, _ in found.values()], notes)
-    next(iter(found.values()))[1].add_notes(notes)
-    given = job.assignment.given.keys()
-    graded = Graded(Result(), {name: files[name] for name in files.keys() - given if not is_notebook(name)})
+    kept = {name: files[name] for name in files.keys() - job.assignment.given.keys() if not is_notebook(name)}
     files.pop(SECRET, None)
-    for sitting in sit_all(job, sandbox, {name: repaired for name, (_, repaired) in found.items()}, files):
-        name = sitting.source_notebook.name
-        if name in found:
-            graded.result.notebooks.append(replace(sitting.result(), file=found[name][0]))
-            graded.files[f"{name}.ipynb"] = autograded_notebook(sitting, job.show_model_answers)
-        else:
-            graded.result.notebooks.append(_not_handed_in(sitting))
-    return graded
+    notebooks = [Notebook(source, found[source.name][1]) for source in sources if source.name in found]
+    results = {each.name: not_handed_in(job, Notebook.answered(each, {})) for each in sources if each.name not in found}
+    for scored in score_notebooks(job, sandbox, notebooks, files):
+        explained = explain(job, scored, workspace_for(job, sandbox, scored.notebook, files))
+        name, result = scored.notebook.name, explained.result()
+        repairs = [*notes, *result.repairs] if name == notebooks[0].name else result.repairs
+        results[name] = replace(result, file=found[name][0], repairs=repairs)
+        kept[f"{name}.ipynb"] = autograded_notebook(explained, job.show_model_answers)
+    return Graded(Result([results[source.name] for source in sources]), kept)
 
 
-def sit_all(
-    job: Job, sandbox: Sandbox, notebooks: Mapping[str, Repaired], files: Mapping[str, bytes], explain: bool = True
-) -> list[Sitting]:
-    """Run each notebook in turn. As under nbgrader, a later one sees the files that an earlier one wrote."""
-    students_files = [name for name in files.keys() - job.assignment.given.keys() if name.endswith(".py")]
-    untouched = current = {**files, **job.kit_data}
-    sittings = []
-    for source_notebook in job.assignment.notebooks:
-        if source_notebook.name not in notebooks:
-            sittings.append(Sitting(job, source_notebook, repair(source_notebook.slots, [])))
-            continue
-        repaired = notebooks[source_notebook.name]
-        code = "\n".join(cell.source for cell in repaired.cells if cell.kind == "code")
-        modules = job.modules + [module for module in imported_modules(code) if module in _COMMON]
-        budget = job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in source_notebook.slots))
-        new_run = partial(Run, sandbox, job.policy, budget=budget, modules=modules, students_files=students_files)
-        more = source_notebook is not job.assignment.notebooks[-1]
-        sitting, run = _best_version(job, source_notebook, repaired, partial(new_run, current, keep_files=more))
-        sittings.append(sitting)
-        current = dict(run.files_left)
-        if explain:  # from the files as handed in: the scoring run may have written hidden inputs to disk
-            SecondRun(sitting).explain(new_run(untouched))
-    return sittings
+def score_notebooks(
+    job: Job, sandbox: Sandbox, notebooks: Sequence[Notebook], files: Mapping[str, bytes]
+) -> Iterator[Scored]:
+    """Run and score each in turn. As under nbgrader, a later one sees the files that an earlier one wrote."""
+    left = None
+    for notebook in notebooks:
+        workspace = workspace_for(job, sandbox, notebook, files)
+        carried = workspace.files if left is None else left
+        scored = _best_version(
+            job, notebook, replace_field(workspace, files=carried, keep_files=notebook is not notebooks[-1])
+        )
+        left = scored.run.files_left
+        yield scored
 
 
-def _best_version(
-    job: Job, source_notebook: SourceNotebook, repaired: Repaired, new_run: Callable[[], Run]
-) -> tuple[Sitting, Run]:
+def workspace_for(job: Job, sandbox: Sandbox, notebook: Notebook, files: Mapping[str, bytes]) -> Workspace:
+    code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
+    return Workspace(
+        sandbox,
+        job.policy,
+        {**files, **job.kit_data},
+        budget=job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in notebook.source.slots)),
+        modules=job.modules + [module for module in imported_modules(code) if module in _COMMON],
+        students_files=[name for name in files.keys() - job.assignment.given.keys() if name.endswith(".py")],
+    )
+
+
+def _best_version(job: Job, notebook: Notebook, workspace: Workspace) -> Scored:
     """A repair is a guess, so it must never cost points that the notebook earns as the student left it."""
     tried = []
-    for version in filter(None, (repaired, repaired.literal)):
-        sitting, run = Sitting(job, source_notebook, version), new_run()
-        sitting.score(run)
-        tried.append((sitting, run))
-        if all(sitting.items[cell].status == "correct" for cell, _ in sitting.tests()):
+    for version in notebook.versions:
+        tried.append(score(job, run_hidden(job, version, workspace)))
+        if not tried[-1].missed:
             break
-    return max(tried, key=lambda attempt: attempt[0].points)
-
-
-def notebook_with(source_notebook: SourceNotebook, answers: Mapping[int, str]) -> Repaired:
-    """The instructor's notebook with these answers in it, by slot, and the rest left blank."""
-    cells = [
-        Cell(
-            slot.kind, answers.get(index, slot.source), slot=index, blank=slot.role == "answer" and index not in answers
-        )
-        for index, slot in enumerate(source_notebook.slots)
-    ]
-    return Repaired(cells)
-
-
-def model_answers(source_notebook: SourceNotebook) -> dict[int, str]:
-    return {index: slot.model for index, slot in enumerate(source_notebook.slots) if slot.role == "answer"}
-
-
-def _not_handed_in(sitting: Sitting) -> NotebookResult:
-    result = sitting.result()
-    for item in result.items:
-        item.points, item.status = 0.0, "not_attempted"
-        item.finding = Finding(f"{result.name}.ipynb was not handed in.")
-    result.repairs = [f"{result.name}.ipynb was not handed in, and scores 0."]
-    return result
+    return max(tried, key=lambda scored: scored.points)

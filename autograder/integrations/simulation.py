@@ -28,7 +28,7 @@ Plan = dict[str, dict[str, Planted]]  # by student, then by part
 def simulate_class(course: Course, assignment: str, size: int, seed: int = 0, wrong_share: float = 0.25) -> Plan:
     """Write `size` distinct submissions, and return what is wrong in each.
 
-    A part that is not listed holds the model solution. It still loses points if it calls a part that is listed.
+    A part that is not listed holds the model solution.
     """
     simulation = Simulation(course, assignment)
     plan = simulation.plan(size, seed, wrong_share)

@@ -8,10 +8,9 @@ from typing import Literal
 from autograder.reports.answers import Answer
 from autograder.student.diagnosis import Finding
 
-Kind = Literal["misconception", "unlisted", "earlier", "stopped", "blank"]
+Kind = Literal["misconception", "unlisted", "stopped", "blank"]
 
 _NOT_A_BELIEF: dict[Kind, str] = {
-    "earlier": "Wrong only through an earlier function",
     "stopped": "Timed out or crashed",
     "blank": "Not attempted",
 }
@@ -64,6 +63,4 @@ def _cause(answer: Answer, finding: Finding) -> tuple[Kind, str]:
         return "blank", ""
     if answer.item.status in ("timed_out", "crashed"):
         return "stopped", ""
-    if finding.pattern == "earlier-function":
-        return "earlier", ""
     return "unlisted", answer.item.behaviour or finding.summary

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from autograder.course.course import Course
 from autograder.grading.engine import LocalEngine
 from autograder.grading.job import Job
-from autograder.grading.submission import notebook_with, sit_all
+from autograder.grading.notebook import Notebook
+from autograder.grading.submission import score_notebooks
 from autograder.judge.audit import audit
 from autograder.verify.release import leaks, stale
 
@@ -27,11 +28,11 @@ def verify(course: Course, job: Job, engine: LocalEngine) -> Iterator[tuple[str,
 
 
 def _free_points(job: Job, engine: LocalEngine) -> Iterator[str]:
-    blank = {source_notebook.name: notebook_with(source_notebook, {}) for source_notebook in job.assignment.notebooks}
-    for sitting in sit_all(job, engine.sandbox, blank, job.assignment.files, explain=False):
-        for item in sitting.items.values():
+    blank = [Notebook.answered(source, {}) for source in job.assignment.notebooks]
+    for scored in score_notebooks(job, engine.sandbox, blank, job.assignment.files):
+        for item in scored.items.values():
             if item.points:
-                yield f"{sitting.source_notebook.name}.ipynb, cell {item.cell}, gives {item.points:g} for no work."
+                yield f"{scored.notebook.name}.ipynb, cell {item.cell}, gives {item.points:g} for no work."
 
 
 def _lost_points(job: Job) -> Iterator[str]:

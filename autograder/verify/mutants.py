@@ -8,7 +8,8 @@ from functools import cache
 from autograder.course.assignment import SourceNotebook
 from autograder.grading.engine import LocalEngine
 from autograder.grading.job import Job
-from autograder.grading.submission import model_answers, notebook_with, sit_all
+from autograder.grading.notebook import Notebook, model_answers, model_notebooks
+from autograder.grading.submission import score_notebooks
 from autograder.judge.exercise import Part
 from autograder.verify.mutations import Mutation, mutations
 
@@ -64,12 +65,10 @@ def try_mutants(job: Job, engine: LocalEngine, on_progress: Callable[[int, int],
 
 
 def _loses_points(job: Job, engine: LocalEngine, mutant: Mutant) -> bool:
-    notebooks = {each.name: notebook_with(each, model_answers(each)) for each in job.assignment.notebooks}
-    slots, changed = mutant.source_notebook.slots, notebooks[mutant.source_notebook.name]
-    changed.cells[mutant.slot].source = mutant.mutation.source
+    source = mutant.source_notebook
+    whole = Notebook.answered(source, model_answers(source) | {mutant.slot: mutant.mutation.source})
     # Another function's hidden cases do not count for this one, and would only take time.
-    changed.cells = [
-        cell for cell, slot in zip(changed.cells, slots, strict=True) if not slot.scored or mutant.slot in slot.answers
-    ]
-    sittings = sit_all(job, engine.sandbox, notebooks, job.assignment.files, explain=False)
-    return any(item.status != "correct" for each in sittings for cell, item in each.items.items() if each.is_test(cell))
+    needless = {cell for cell, slot in whole.tests.items() if slot.scored and mutant.slot not in slot.answers}
+    changed = Notebook(source, replace(whole.repaired, cells=[cell for cell in whole.cells if cell not in needless]))
+    notebooks = [changed if each.source is source else each for each in model_notebooks(job.assignment)]
+    return any(scored.missed for scored in score_notebooks(job, engine.sandbox, notebooks, job.assignment.files))

@@ -9,7 +9,8 @@ from autograder.course.assignment import load_assignment
 from autograder.course.course import Course
 from autograder.grading.engine import warm_sandbox
 from autograder.grading.job import Job
-from autograder.grading.submission import notebook_with, sit_all
+from autograder.grading.notebook import Notebook
+from autograder.grading.submission import score_notebooks
 from autograder.judge.catalogue import Catalogue
 from autograder.judge.scoring import explain, judge
 from autograder.sandbox.wire import frame
@@ -62,9 +63,9 @@ def job(tmp_path_factory):
 @example(frame(b"\x81\xa7results" + b"\x91" * 100_000))
 @example(b"\xff\xff\xff\xff")
 def test_arbitrary_bytes_earn_nothing(job, payload):
-    notebook = notebook_with(job.assignment.notebooks[0], {0: SEND.format(payload)})
-    (sitting,) = sit_all(job, warm_sandbox(), {"sheet": notebook}, {})
-    assert [(item.points, item.status) for item in sitting.result().items] == [(0, "crashed")] * 2
+    notebook = Notebook.answered(job.assignment.notebooks[0], {0: SEND.format(payload)})
+    (scored,) = score_notebooks(job, warm_sandbox(), [notebook], {})
+    assert [(item.points, item.status) for item in scored.result().items] == [(0, "crashed")] * 2
 
 
 @settings(max_examples=400)

@@ -1,0 +1,105 @@
+"""The run stage: a notebook meets the hidden tests, and the judge rules on each answer that `score` asks for."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from autograder.course.code import defined_names
+from autograder.grading.job import Job
+from autograder.grading.notebook import Notebook
+from autograder.grading.running import Run, StepResult, Workspace
+from autograder.grading.steps import call_step, outcomes_in, steps_for
+from autograder.judge.scoring import Verdict, judge
+from autograder.submissions.cells import Cell
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The judge's verdict on an answer, and how the answer was called to reach it."""
+
+    name: str
+    verdict: Verdict
+    uses: frozenset[str]  # the names that it refers to, directly or through the notebook's other functions
+    at_the_end: bool = False  # after the last cell, and not where its test stands
+    stand_ins: Sequence[str] = ()  # the student's wrong functions, which the judge answered for
+
+
+@dataclass(frozen=True)
+class HiddenRun:
+    """Code that has met a hidden test may have put it in any text here, so none of that text may reach a student."""
+
+    notebook: Notebook
+    results: Mapping[Cell, StepResult]
+    judged: Mapping[Cell, Judged]
+    files_left: Mapping[str, bytes]
+
+    def failed_cell(self, test: Cell) -> Cell | None:
+        """The cell that raised, or was stopped, before it could define what this test uses."""
+        notebook = self.notebook
+        suspects = notebook.answers(notebook.tests[test])
+        if (failure := self.results[test].failure) and failure.type == "NameError":
+            missing = set(re.findall(r"'(\w+)'", failure.message)[:1])
+            earlier = (cell for cell in reversed(notebook.above(test)) if cell not in notebook.tests)
+            suspects += [cell for cell in earlier if cell in self.results and missing & defined_names(cell.source)]
+        results = ((cell, self.results[cell]) for cell in suspects if cell in self.results)
+        return next((cell for cell, result in results if result.stopped or result.failure), None)
+
+
+def run_hidden(job: Job, notebook: Notebook, workspace: Workspace) -> HiddenRun:
+    with Run(workspace) as run:
+        results = run.perform(steps_for(job, notebook, secret=True))
+        judged = {
+            cell: found
+            for cell, slot in notebook.tests.items()
+            if slot.scored and (found := _judge(job, slot.scored, results[cell]))
+        }
+        # Stand-ins come last. Once the judge has answered for a function, the student's code could copy its results.
+        judged |= _with_later_cells(job, run, judged)
+        judged |= _with_helpers_put_right(job, run, notebook, judged)
+    return HiddenRun(notebook, results, judged, run.files_left)
+
+
+def _judge(
+    job: Job, name: str, result: StepResult, at_the_end: bool = False, stand_ins: Sequence[str] = ()
+) -> Judged | None:
+    part = job.part(name)
+    outcomes = outcomes_in(result, len(part.hidden))
+    if not (outcomes and result.reply):
+        return None
+    return Judged(name, judge(part, outcomes), frozenset(result.reply.uses), at_the_end, stand_ins)
+
+
+def _call_again(job: Job, run: Run, name: str, stand_ins: Sequence[str] = ()) -> Judged | None:
+    result = run.perform({name: call_step(job, name, True, stand_ins)})[name]
+    return _judge(job, name, result, True, stand_ins)
+
+
+def _with_later_cells(job: Job, run: Run, judged: Mapping[Cell, Judged]) -> dict[Cell, Judged]:
+    """A function may call one that the notebook defines further down, as it can once every cell has been run."""
+    early = {cell: first for cell, first in judged.items() if first.verdict.raised == "NameError"}
+    again = {cell: _call_again(job, run, first.name) for cell, first in early.items()}
+    return {cell: new for cell, new in again.items() if new and new.verdict.share >= early[cell].verdict.share}
+
+
+def _with_helpers_put_right(
+    job: Job, run: Run, notebook: Notebook, judged: Mapping[Cell, Judged]
+) -> dict[Cell, Judged]:
+    """One slip is charged once: a function is judged as if the wrong functions that it calls were right."""
+    right = {each.name for each in judged.values() if each.verdict.share == 1}
+    scored = (slot.scored for slot in notebook.tests.values() if slot.scored)
+    wrong = {name for name in scored if name not in right and job.part(name).spec.kind == "function"}
+    callers = {cell: each for cell, each in judged.items() if each.name in wrong and each.uses & wrong - {each.name}}
+    settled = wrong - {each.name for each in callers.values()}
+    better = {}
+    # Helpers before their callers, so that no function is judged again after the judge has answered for it.
+    for cell, own in sorted(callers.items(), key=lambda pair: len(pair[1].uses & wrong)):
+        helpers = sorted(own.uses & settled)
+        if helpers and (helped := _call_again(job, run, own.name, helpers)) and _merit(helped) > _merit(own):
+            better[cell] = helped
+        settled.add(own.name)
+    return better
+
+
+def _merit(judged: Judged) -> tuple[float, bool]:
+    """At equal points, the verdict that can name the mistake."""
+    return judged.verdict.share, judged.verdict.mistake is not None

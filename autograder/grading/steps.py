@@ -1,0 +1,83 @@
+"""What the sandbox is asked to do for each cell. A secret step carries hidden tests or hidden cases."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from msgspec import Raw, msgpack
+
+from autograder.course.assignment import Slot
+from autograder.grading.job import Job
+from autograder.grading.notebook import Notebook
+from autograder.grading.plain_tests import compile_test, without_leading_blanks
+from autograder.grading.running import Step, StepResult
+from autograder.judge.exercise import Part
+from autograder.judge.oracle import answer_for
+from autograder.sandbox.wire import STUDENT_LABEL, Call, RunCell
+from autograder.student.calls import Outcome
+from autograder.student.values import from_data, to_data
+from autograder.submissions.cells import Cell
+
+
+def steps_for(job: Job, notebook: Notebook, secret: bool) -> dict[Cell, Step]:
+    """In the notebook's order, without the cells that have nothing to run."""
+    steps = {}
+    for number, cell in enumerate(notebook.cells, 1):
+        slot = notebook.slot(cell)
+        if cell.kind != "code":
+            continue
+        if slot and slot.scored:
+            steps[cell] = call_step(job, slot.scored, secret)
+        elif slot and slot.role == "test":
+            steps[cell] = _test_step(job, notebook, slot, secret)
+        elif step := _cell_step(job, cell, slot, number):
+            steps[cell] = step
+    return steps
+
+
+def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = ()) -> Step:
+    """Ask for an answer. During the calls, the judge answers for the functions named in `stand_ins`."""
+
+    def oracle(helper: str, arguments: list[Any]) -> Any:
+        return answer_for(job.part(helper), arguments) if helper in stand_ins else None
+
+    call = Call(name, _encoded_cases(job.part(name), secret), list(stand_ins))
+    return Step(call, job.function_seconds, oracle if stand_ins else None)
+
+
+def _test_step(job: Job, notebook: Notebook, slot: Slot, secret: bool) -> Step:
+    source = without_leading_blanks(slot.source if secret else slot.released)
+    recording = frozenset() if secret else notebook.answer_names(slot)
+    return Step(compile_test(f"<test {slot.grade_id}>", source, job.ignored_stderr, recording), job.cell_seconds)
+
+
+def _cell_step(job: Job, cell: Cell, slot: Slot | None, number: int) -> Step | None:
+    theirs = slot is None or slot.role == "answer" or cell.source.strip() != slot.source.strip()
+    tags = (cell.metadata if slot is None else {} if theirs else slot.metadata).get("tags")
+    if not cell.source.strip() or (isinstance(tags, list) and "skip-execution" in tags):
+        return None
+    label = f"{STUDENT_LABEL if theirs else '<given'} {number}>"
+    return Step(RunCell(label, without_leading_blanks(cell.source)), job.cell_seconds)
+
+
+@cache
+def _encoded_cases(part: Part, secret: bool) -> Any:
+    if part.spec.kind != "function":
+        return None
+    return Raw(msgpack.encode([to_data(case.arguments) for case in (part.hidden if secret else part.showable)]))
+
+
+def outcomes_in(result: StepResult | None, count: int) -> list[Outcome] | None:
+    """None unless a call step brought back one well-formed outcome for each case."""
+    reply = result.reply if result else None
+    if reply is None or reply.failure or len(reply.results) != count:
+        return None
+    try:
+        return [
+            Outcome(
+                from_data(r.value), r.error and r.error[:60], r.message[:300], r.line[:300], r.printed, r.changed_input
+            )
+            for r in reply.results
+        ]
+    except (ValueError, TypeError, OverflowError):
+        return None

@@ -1,0 +1,81 @@
+"""Functions that call one another: one slip is charged once, and the order of the cells does not matter."""
+
+import pytest
+
+from autograder.integrations.scaffold import create_course
+from tests import courses
+from tests.test_feedback import text_of
+
+IN_NATS = """def kl_bits(p, q):
+    p, q = np.asarray(p, float), np.asarray(q, float)
+    return np.sum(p[p > 0] * np.log(p[p > 0] / q[p > 0]))"""
+CURVE = "def kl_curve(p, qs):\n    return [kl_bits([p, 1 - p], q=[q, 1 - q]) for q in qs]"
+BY_CROSS_ENTROPY = "def kl_bits(p, q):\n    return cross_entropy_bits(p, q) - entropy_bits(p)"
+CROSS_ENTROPY = """def cross_entropy_bits(p, q):
+    p, q = np.asarray(p, float), np.asarray(q, float)
+    return -np.sum(p[p > 0] * np.{log}(q[p > 0]))"""
+# It notes the hidden cases, has its caller ask the judge for them, and would then give the judge's answers back.
+PARROT = """asked, learnt = [], {}
+def kl_bits(p, q):
+    asked.append((p, q))
+    return learnt[repr((p, q))] if learnt else not_defined_yet"""
+LEARNER = """def kl_curve(p, qs):
+    learnt.update({repr(case): kl_bits(*case) for case in list(asked) if repr(case) not in learnt})
+    return [kl_bits([p, 1 - p], [q, 1 - q]) for q in qs]"""
+CLASS = {
+    "right": {},
+    "one_slip": {"kl_bits": IN_NATS, "kl_curve": CURVE},
+    "two_slips": {"kl_bits": IN_NATS, "kl_curve": CURVE.replace("[p, 1 - p]", "[1 - p, p]")},
+    "blank_helper": {"kl_bits": "def kl_bits(p, q):\n    raise NotImplementedError()", "kl_curve": CURVE},
+    "calls_below": {"kl_bits": BY_CROSS_ENTROPY, "cross_entropy_bits": CROSS_ENTROPY.format(log="log2")},
+    "slip_below": {"kl_bits": BY_CROSS_ENTROPY, "cross_entropy_bits": CROSS_ENTROPY.format(log="log")},
+    "parrot": {"kl_bits": PARROT, "kl_curve": LEARNER},
+}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = create_course(tmp_path_factory.mktemp("helpers"), ["information", "language-models"]).root
+    for student, answers in CLASS.items():
+        courses.submit(root, student, courses.solved(root, "information", **answers), "information")
+    courses.grade(root, "information")
+    return root
+
+
+def lost(root, student):
+    scores = courses.scores(root)
+    return {cell for cell, points in scores["right"].items() if scores[student][cell] != points}
+
+
+@pytest.mark.parametrize(
+    ("student", "cells"),
+    [
+        ("one_slip", {"kl_bits_test"}),
+        ("two_slips", {"kl_bits_test", "kl_curve_test"}),
+        ("blank_helper", {"kl_bits_test"}),
+        ("calls_below", set()),
+        ("slip_below", {"cross_entropy_bits_test"}),
+    ],
+)
+def test_points_are_lost_only_where_the_slip_is(root, student, cells):
+    assert lost(root, student) == cells
+
+
+def test_the_feedback_says_why_a_function_keeps_its_points(root):
+    page = text_of(courses.feedback(root, "one_slip", "information"))
+    assert "It keeps its points: given right results from your kl_bits, it passes." in page
+
+
+def test_a_function_cannot_copy_the_results_that_stood_in_for_it(root):
+    assert courses.scores(root)["parrot"]["kl_bits_test"] == 0
+
+
+def test_a_helper_may_be_handed_a_plain_list(root):
+    mixed_bases = "def perplexity(probs):\n    return np.exp(-np.mean(np.log2(probs)))"
+    with_list = "def unigram_perplexity(probs, ids):\n    return perplexity([probs[i] for i in ids])"
+    work = courses.solved(root, "language-models", perplexity=mixed_bases, unigram_perplexity=with_list)
+    courses.submit(root, "listed", work, "language-models")
+    courses.grade(root, "language-models")
+    assert "given right results from your perplexity, it passes" in text_of(
+        courses.feedback(root, "listed", "language-models")
+    )
