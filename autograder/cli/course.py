@@ -49,7 +49,7 @@ def verify(
     if not names:
         say("There is nothing to verify: the course has no source notebooks yet.", "error")
     for name in names:
-        job = Job.of(opened, load_assignment(opened, name), not unconfined)
+        job = Job.of(opened, load_assignment(opened, name, unreleased=True), not unconfined)
         job.kit_data = datasets_for_grading(opened, job.assignment)
         say(name)
         for claim, faults in proofs.verify(opened, job, engine):

@@ -4,12 +4,13 @@ import json
 import re
 from contextlib import chdir
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import ClearSolutions, SaveCells
+from nbgrader.preprocessors import ClearSolutions, InstantiateTests, SaveCells
 from traitlets.utils.importstring import import_item
 
 from autograder.course.code import defined_names
@@ -31,6 +32,7 @@ class Slot:
     source: str  # with the hidden tests and the mark scheme, and a stub in place of the solution
     released: str
     attachments: dict[str, Any] | None = None
+    recipe: str = ""  # where AUTOTEST lines wrote its tests: the cell as written, and the templates
     scored: str | None = None  # the answer that a test hands to the judge
     names: frozenset[str] = frozenset()  # what an answer is there to define
     answers: list[int] = field(default_factory=list)  # the slots whose work a graded cell marks
@@ -86,15 +88,30 @@ class Assignment:
     def helper_sources(self) -> list[str]:
         return [text.decode(errors="replace") for name, text in self.files.items() if name.endswith(".py")]
 
+    def tests_digest(self) -> str:
+        """Of what scores come from: the code, the points and the files. It must not change with this package.
+
+        AUTOTEST lines count as written, since the tests that they expand to may differ each time.
+        """
+        cells = [
+            (each.name, slot.grade_id, slot.points, (slot.recipe or slot.model) if slot.kind == "code" else "")
+            for each in self.notebooks
+            for slot in each.slots
+            if slot.kind == "code" or slot.graded
+        ]
+        return digest_of(self.files | {"": json.dumps([cells, self.editable]).encode()})
+
     def digest(self) -> str:
-        cells = [[(s.kind, s.metadata, s.model, s.source, s.title) for s in each.slots] for each in self.notebooks]
-        notebooks = json.dumps([[each.name for each in self.notebooks], cells, self.editable])
-        return digest_of(self.files | {"": notebooks.encode()})
+        """Also of what only shows in the autograded notebooks and the feedback, such as the prose."""
+        cells = [(s.kind, s.title, s.recipe or (s.metadata, s.model, s.source)) for s in self.slots]
+        return digest_of({self.tests_digest(): json.dumps(cells).encode()})
 
 
-def load_assignment(course: Course, assignment: str) -> Assignment:
+def load_assignment(course: Course, assignment: str, unreleased: bool = False) -> Assignment:
+    """`unreleased` takes every notebook in the source, as the next release will."""
     folder = course.path("source", assignment)
-    notebooks = [_source_notebook(course, assignment, name) for name in course.notebooks(assignment)]
+    listed = course.source_notebooks(assignment) if unreleased else course.notebooks(assignment)
+    notebooks = [_source_notebook(course, assignment, name) for name in listed]
     names = [name for name in list_files(folder, course.directory.ignore) if not name.endswith(".ipynb")]
     files = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
     return Assignment(assignment, notebooks, files, course.editable_files(assignment))
@@ -118,10 +135,13 @@ def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slo
     """Run nbgrader's own release pipeline, and look at the cells before, during and after it."""
     parent = GenerateAssignment(course.directory, config=course.config, log=course.log)
     models: dict[int, str] = {}
+    recipes: dict[int, str] = {}
     tested: list[tuple[Any, str, str]] = []
     for listed in parent.preprocessors:
         stage = import_item(listed) if isinstance(listed, str) else listed
         stage = stage(parent=parent) if isinstance(stage, type) else stage
+        if isinstance(stage, InstantiateTests):
+            recipes = _recipes(stage, notebook, [Path(resources["metadata"]["path"]), course.root])
         if isinstance(stage, ClearSolutions):
             models = {id(cell): cell.source for cell in notebook.cells}
         if isinstance(stage, SaveCells):
@@ -142,9 +162,16 @@ def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slo
             source,
             released.get(id(cell), ""),
             json.loads(json.dumps(cell.get("attachments"))),
+            recipes.get(id(cell), ""),
         )
         for cell, source, metadata in tested
     ]
+
+
+def _recipes(stage: Any, notebook: Any, folders: list[Path]) -> dict[int, str]:
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and stage.autotest_delimiter in cell.source]
+    paths = [path for folder in folders if cells and (path := folder / stage.autotest_filename).is_file()]
+    return {id(cell): cell.source + "".join(path.read_text(errors="replace") for path in paths[:1]) for cell in cells}
 
 
 def _role(cell: Any) -> str:

@@ -20,6 +20,7 @@ from nbgrader.preprocessors import Execute, IgnorePattern, LimitOutput
 from traitlets.config import Config
 
 from autograder.course.errors import CourseError, did_you_mean
+from autograder.course.renames import Outline, follow_renames
 from autograder.course.settings import load_settings, located
 from autograder.judge.catalogue import Catalogue, own_files
 from autograder.sandbox.wire import Limits, Policy
@@ -76,8 +77,17 @@ class Course:
             raise CourseError(f"There is no assignment {name!r}: {where} has no notebook.{did_you_mean(name, known)}")
         return name
 
+    def source_notebooks(self, assignment: str) -> list[str]:
+        return list(_notebooks_in(self.path("source", assignment)))
+
     def notebooks(self, assignment: str) -> list[str]:
-        return [path.stem for path in sorted(self.path("source", assignment).glob("[!.]*.ipynb"))]
+        """Those that were released, under the names that they have now. With no release, every one in the source."""
+        source, released = (_notebooks_in(self.path(step, assignment)) for step in ("source", "release"))
+        names = source.keys() & released.keys()
+        if released.keys() - names:
+            old, new = ({name: Outline.read(path) for name, path in each.items()} for each in (released, source))
+            names |= set(follow_renames(old, new).values())
+        return [name for name in source if name in names or not names]
 
     def submitted(self, assignment: str) -> dict[str, Path]:
         """Each student's folder for the assignment, whatever its letter case."""
@@ -187,6 +197,10 @@ class Course:
             secret.append(self.db_file)
         readable = (self.root / Path(path).expanduser() for path in settings.readable)
         return Policy(limits, tuple(map(str, secret)), tuple(map(str, readable)), confined)
+
+
+def _notebooks_in(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("[!.]*.ipynb"))}
 
 
 def _fill_in(pattern: Path) -> dict[str, Path]:

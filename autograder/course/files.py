@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import secrets
 import shutil
 from collections.abc import Mapping, Sequence
 from fnmatch import translate
@@ -11,7 +12,7 @@ from pathlib import Path
 
 KIT_FOLDER = "autograder"
 SECRET, TIMESTAMP = "submission_secret.txt", "timestamp.txt"  # nbgrader's exchange adds these to a submission
-PARTIAL = ".partial"  # a file that is still being written
+PARTIAL = ".partial"  # begins the name of a file that is still being written
 
 
 @cache
@@ -38,23 +39,28 @@ def list_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, os.stat_re
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:
-    digest = hashlib.sha256()
-    for name, content in sorted(files.items()):
-        digest.update(os.fsencode(name) + hashlib.sha256(content).digest())
-    return digest.hexdigest()
+    return combined_digest({name: hashlib.sha256(content).digest() for name, content in files.items()})
+
+
+def combined_digest(digests: Mapping[str, bytes]) -> str:
+    """Of a folder, from the SHA-256 of each file in it. Stored results hold these, so the recipe must not change."""
+    return hashlib.sha256(b"".join(os.fsencode(name) + each for name, each in sorted(digests.items()))).hexdigest()
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
-    partial = path.with_name(PARTIAL)
-    partial.unlink(missing_ok=True)
-    with open(partial, "wb") as file:
-        file.write(content)
-        os.fchmod(file.fileno(), mode)
+    partial = path.with_name(f"{PARTIAL}-{secrets.token_hex(8)}")  # another writer may be at work in this folder
     try:
-        partial.replace(path)
-    except IsADirectoryError:  # an earlier submission had a folder of this name
-        shutil.rmtree(path)
-        partial.replace(path)
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+            os.fchmod(file.fileno(), mode)
+        try:
+            partial.replace(path)
+        except IsADirectoryError:  # an earlier submission had a folder of this name
+            shutil.rmtree(path)
+            partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes], mode: int, shared: bool = False) -> None:

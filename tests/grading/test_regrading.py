@@ -3,6 +3,8 @@
 import pytest
 from nbgrader.api import Gradebook
 
+from autograder.course.course import Course
+from autograder.integrations.nbgrader.plugin import generate_release
 from tests import courses
 
 CELLS = [*courses.plain_cells(), courses.written("essay")]
@@ -95,6 +97,7 @@ def test_cells_can_be_added_and_removed_after_work_is_in(root, regenerate):
 
 def test_a_renamed_notebook_keeps_its_marks_and_a_removed_one_stops_counting(root):
     courses.write_source(root, [courses.graded("bonus", "pass")], notebook="extra")
+    generate_release(Course.open(root), "hw")
     courses.submit(root, "right", (root / "source/hw/extra.ipynb").read_bytes(), name="extra.ipynb")
     assert courses.grade(root).moved == {"right": (10.5, 12.5)}
     (root / "source/hw/extra.ipynb").unlink()

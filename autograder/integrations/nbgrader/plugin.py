@@ -135,8 +135,8 @@ class Feedback(_TakeOver):
 
 class Releasing(_TakeOver):
     def convert(self, assignments: list[str]) -> None:
-        sources = [load_assignment(self.course, name) for name in assignments]
         kept = [name for name in assignments if self.course.path("release", name).exists() and not self.converter.force]
+        sources = [load_assignment(self.course, name, unreleased=name not in kept) for name in assignments]
         if not self.converter.no_database:
             with writing(self.course) as book:
                 for source in sources:  # first, or nbgrader refuses to add or remove a cell once work is in
@@ -146,6 +146,8 @@ class Releasing(_TakeOver):
                     for student, after in book.stored_totals(source.name).items():
                         if after != before.get(student, after):
                             self.converter.log.info("%s", pipeline.score_moved(student, before[student], after))
+            # It would refuse to go on while the gradebook keeps the put-aside marks of a removed notebook.
+            self.converter._clean_old_notebooks = lambda assignment, student: None
         self.stock_loop()
         for source in sources:
             if source.name not in kept or not (self.course.path("release", source.name) / "autograder").exists():
