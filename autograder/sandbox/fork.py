@@ -5,13 +5,14 @@ import secrets
 import signal
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from autograder.sandbox import wire
+from autograder.sandbox.refusals import judge_paths
 from autograder.sandbox.watchdog import Watchdog
 
 _TICK = 0.1
@@ -34,11 +35,12 @@ class StoppedError(Exception):
 
 
 class Fork:
-    def __init__(self, channel: socket.socket, pid: int, watchdog: Watchdog) -> None:
+    def __init__(self, channel: socket.socket, pid: int, watchdog: Watchdog, secret: Sequence[str]) -> None:
         channel.settimeout(_TICK)
         self.watchdog = watchdog
         self._channel = channel
         self._pid = pid
+        self._secret = secret
         self.received = 0  # bytes
 
     def ask(
@@ -63,6 +65,9 @@ class Fork:
             raise StoppedError("garbage")
         if reply.failure and reply.failure.exhausted:
             raise StoppedError(reply.failure.exhausted)
+        for failed in (reply.failure, *reply.results):
+            if failed and failed.paths:
+                failed.refused, failed.paths = judge_paths(failed.paths, self._secret), []
         return reply
 
     def _send(self, message: Any) -> None:

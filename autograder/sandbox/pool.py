@@ -92,7 +92,7 @@ class Sandbox:
                     socket.send_fds(slot.control, [b"."], [theirs.fileno()])
                 pid = wire.receive(ours, int)
                 given = sum(map(len, files.values()))
-                yield Fork(ours, pid, Watchdog(pid, slot.folder, policy.limits, given, len(files) + 2))
+                yield Fork(ours, pid, Watchdog(pid, slot.folder, policy.limits, given, len(files) + 2), policy.secret)
                 wire.send(slot.control, None)
                 ending.status = wire.receive(slot.control, int)
             if ending.keep_files:

@@ -12,6 +12,7 @@ from msgspec import msgpack
 
 from autograder.sandbox import wire
 from autograder.sandbox.evidence import run_test
+from autograder.sandbox.refusals import read_error
 from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell
 from autograder.sandbox.wire import as_text
 from autograder.student.calls import Outcome, call_each, fresh
@@ -72,18 +73,21 @@ class Runner:
         answer = namespace[call.name]
         theirs = {name: namespace[name] for name in call.stand_ins if name in namespace}
         namespace.update({name: self._stand_in(name, function, reply.token) for name, function in theirs.items()})
+        watched = _Watched(answer)
         try:
             with self._shell.builtin_trap:
                 if call.cases is None:
                     outcomes = call_each(lambda: answer, [()])
                 else:
-                    outcomes = call_each(answer, from_data(call.cases))
+                    outcomes = call_each(watched, from_data(call.cases))
         finally:
             namespace.update(theirs)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
         OUTPUTS.clear()
         reply.results = [_result(outcome) for outcome in outcomes]
+        for result, refusal in zip(reply.results, watched.refusals, strict=False):
+            result.refused, result.paths = refusal
         reply.uses = sorted(names_used(answer, namespace))
 
     def _stand_in(self, name: str, theirs: Any, token: str) -> Any:
@@ -96,6 +100,25 @@ class Runner:
             return fresh(from_data(wire.receive(self._channel)))
 
         return ask_the_judge
+
+
+class _Watched:
+    """A function that notes, for each call, what the sandbox refused it."""
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+        self.refusals: list[tuple[wire.Refusal, list[str]]] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        self.refusals.append(("", []))
+        try:
+            return self._function(*arguments, **keywords)
+        except Exception as error:
+            self.refusals[-1] = read_error(error)
+            raise
 
 
 def _result(outcome: Outcome) -> wire.CallResult:

@@ -14,6 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder.sandbox.outputs import Capture, Outputs
+from autograder.sandbox.refusals import read_error
 from autograder.sandbox.wire import Error, Failure, as_text
 
 OUTPUTS = Outputs()
@@ -69,6 +70,7 @@ class Shell(InteractiveShell):
         ending = [as_text(line)[:2000].rstrip() for line in traceback.format_exception_only(error)[-10:]]
         message = ending[-1].partition(": ")[2].strip()
         self.failure = Failure(type(error).__name__, message, frames)
+        self.failure.refused, self.failure.paths = read_error(error)
         if isinstance(error, MemoryError):
             self.failure.exhausted = "memory"
         elif isinstance(error, OSError) and error.errno == errno.EFBIG:

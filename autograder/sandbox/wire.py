@@ -8,6 +8,17 @@ from msgspec import Struct, msgpack
 MAX_MESSAGE = 32 * 2**20
 STUDENT_LABEL = "<cell"  # how the labels of a student's own cells begin
 RECORDER = "_autograder_saw"
+# Something harmless that the sandbox or the host denied. The phrases are fixed, so a fork can hide nothing in one.
+Refusal = Literal[
+    "",
+    "the network",
+    "a local socket",
+    "shared memory",
+    "a rename between folders",
+    "signalling its own child",
+    "a file outside",
+    "a feature of the system",
+]
 
 
 class Limits(Struct, frozen=True):
@@ -86,6 +97,8 @@ class Failure(Struct):
     message: str
     frames: list[tuple[str, int]] = []  # the cell's label and the line, outermost first
     exhausted: Literal["memory", "disk"] | None = None
+    refused: Refusal = ""
+    paths: list[str] = []  # files that the error names, from which `Fork.ask` may set `refused`
 
 
 class CallResult(Struct, array_like=True):
@@ -95,6 +108,8 @@ class CallResult(Struct, array_like=True):
     line: str
     printed: bool
     changed_input: bool
+    refused: Refusal = ""
+    paths: list[str] = []
 
 
 class Reply(Struct):
