@@ -27,6 +27,7 @@ class Settings(Struct, kw_only=True):
     course_id: str = ""
     exchange: str = ""
     corpus: str = ""
+    canvas: str = ""
 
     timezone: str = "UTC"
     due: dict[str, Any] = {}  # once loaded, each date is a datetime in UTC without a zone, as nbgrader keeps them

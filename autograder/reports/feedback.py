@@ -78,16 +78,19 @@ class FeedbackWriter:
             with suppress(OSError):
                 if stat.S_ISREG((info := (submitted / name).lstat()).st_mode) and info.st_size < 1000:
                     files[name] = (submitted / name).read_bytes()
-        found = {notebook.name: notebook for notebook in record.result.notebooks}
-        for name in self._notebooks:
-            page = self._render(record, found.get(name) or NotebookResult(name, []))
-            files[f"{name}.html"] = stamp + page.encode(errors="replace")
+        files |= {f"{name}.html": stamp + page for name, page in self.pages(record).items()}
         if (submitted / SECRET).exists():
             # Students' nbgrader asks the exchange for a page under each name that they handed in.
             pages = {notebook.file: notebook.name for notebook in record.result.notebooks}
             for path in submitted.glob("*.ipynb"):
                 files.setdefault(f"{path.stem}.html", files[f"{pages.get(path.name, self._notebooks[0])}.html"])
         replace_folder(folder, files, self._mode, self._course.directory.groupshared)
+
+    def pages(self, record: Record) -> dict[str, bytes]:
+        """By notebook. The same record always gives the same bytes, by which Canvas is known to have them."""
+        found = {notebook.name: notebook for notebook in record.result.notebooks} if record.result else {}
+        notebooks = (found.get(name) or NotebookResult(name, []) for name in self._notebooks)
+        return {notebook.name: self._render(record, notebook).encode(errors="replace") for notebook in notebooks}
 
     def _render(self, record: Record, notebook: NotebookResult) -> str:
         comments = {cell: text for (name, cell), text in record.comments.items() if name == notebook.name}
