@@ -17,8 +17,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from autograder.integrations.scaffold import create_course
 from autograder.student import checking
 from autograder.student.explorers import Explorer, Slider, Yours, built_in
-from autograder.student.explorers.canvas import STYLE, lay_out
-from autograder.student.explorers.widget import build, control_widget
+from autograder.student.explorers.picture import HEIGHT, STYLE, lay_out, panel_width
+from autograder.student.explorers.widget import View, control_widget
 from benchmarks.measure import Row, limit_row, seconds, timed
 from tests.course.material import ASSIGNMENTS, PARTS, exercises, model, names
 
@@ -63,12 +63,17 @@ def _redraws(explorer: Explorer, namespace: dict[str, object]) -> tuple[float, f
     def afresh(**settings: object) -> None:
         with mpl.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
             yours.start_frame()
-            explorer.draw(yours, *lay_out(plt.figure(), explorer), **settings)
+            count, width = len(explorer.panels), panel_width(len(explorer.panels))
+            parts = plt.figure(figsize=(count * width / 100, HEIGHT / 100)).subfigures(1, count, squeeze=False)[0]
+            axes = (lay_out(part, panel, width) for part, panel in zip(parts, explorer.panels, strict=True))
+            explorer.draw(yours, *axes, **settings)
             plt.show()
 
     theirs = {name: control_widget(control) for name, control in explorer.controls.items()}
     ipywidgets.interact(afresh, **theirs)
-    ours = build(explorer, namespace).children[1].children
+    view = View(explorer, namespace)
+    view.show()
+    ours = view.controls.values()
     times: tuple[list[float], list[float]] = ([], [])
     for control, *pair in zip(explorer.controls.values(), ours, theirs.values(), strict=True):
         values = list(control.ends)

@@ -63,6 +63,14 @@ def progress() -> None:
             _display(Notice(str(error)))
 
 
+def fails_check(name: str, namespace: dict[str, Any]) -> bool:
+    """False too for a name that has no public cases."""
+    try:
+        return name in _specs() and not examine(_specs()[name], namespace).ok
+    except UsageError:
+        return False
+
+
 def _report(card: Card | Notice) -> None:
     if nbgrader_step() == "validate" and not card.ok:
         raise CheckFailedError(repr(card))

@@ -3,8 +3,11 @@
 import os
 import sys
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
-from types import CodeType
+from functools import partial
+from inspect import getattr_static
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 
@@ -53,12 +56,34 @@ def _listed(names: Collection[str]) -> str:
 
 
 def names_used(function: Any, namespace: dict[str, Any]) -> set[str]:
-    """The names that a function refers to, directly or through the notebook's other functions."""
+    """The names that a function refers to, directly or through the notebook's other functions and classes."""
     names: set[str] = set()
-    pending = [getattr(function, "__code__", None)]
+    pending, seen = [function], {}
     while pending:
-        if isinstance(code := pending.pop(), CodeType):
-            pending += code.co_consts
-            pending += [getattr(namespace.get(name), "__code__", None) for name in set(code.co_names) - names]
-            names.update(code.co_names)
+        if id(item := pending.pop()) in seen:
+            continue
+        seen[id(item)] = item
+        if isinstance(item, CodeType):
+            pending += [*item.co_consts, *map(namespace.get, item.co_names)]
+            names.update(item.co_names)
+        else:
+            pending += _code_within(item, namespace.get("__name__"))
     return names
+
+
+def _code_within(item: Any, notebook: str | None) -> list[Any]:
+    """What runs when `item` is used: its own code, what it wraps, or the methods of a class from the notebook."""
+    if isinstance(item, FunctionType):
+        enclosed = []
+        for cell in item.__closure__ or ():
+            with suppress(ValueError):  # a variable that has no value yet
+                enclosed.append(cell.cell_contents)
+        return [item.__code__, *filter(callable, enclosed)]
+    if isinstance(item, type):
+        return [*vars(item).values(), *item.__bases__] if item.__module__ == notebook else []
+    if isinstance(item, partial):
+        return [item.func]
+    if isinstance(item, MethodType | staticmethod | classmethod):
+        return [item.__func__]
+    # `functools.cache` keeps its function under the first name, and `np.vectorize` under the second.
+    return [type(item), *(getattr_static(item, name, None) for name in ("__wrapped__", "pyfunc") if callable(item))]

@@ -33,7 +33,7 @@ def test_right_functions_draw_at_the_ends_of_every_control(assignment, exercise)
     for name, control in explorer.controls.items():
         frames = [canvas.frame(**explorer.defaults | {name: end}) for end in control.ends]
         assert all(frame.caption and not frame.notes for frame in frames), (name, [frame.notes for frame in frames])
-        assert len({frame.png for frame in frames}) > 1, f"{name} changes nothing"
+        assert len({tuple(frame.pictures) for frame in frames}) > 1, f"{name} changes nothing"
     for side in (0, -1):
         assert not canvas.frame(**{name: control.ends[side] for name, control in explorer.controls.items()}).notes
     assert canvas.frame(**explorer.defaults) == start, "a frame left something behind"
@@ -45,7 +45,7 @@ def test_a_wrong_function_looks_wrong(assignment, exercise):
         frames = (
             first_frame(exercise, model(assignment) | {name: wrong}) for wrong in PARTS[name].misconceptions.values()
         )
-        assert any(frame.png != right.png for frame in frames), name
+        assert any(frame.pictures != right.pictures for frame in frames), name
 
 
 @pytest.mark.parametrize("broken", [raises, None, lambda *_: "text"], ids=["raising", "missing", "nonsense"])

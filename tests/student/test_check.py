@@ -11,7 +11,7 @@ from autograder.judge.scoring import judge, outcomes_of
 from autograder.student.checking import examine
 from autograder.student.compare import equal
 from autograder.student.explorers import built_in
-from autograder.student.explorers.widget import build
+from autograder.student.explorers.widget import View
 from autograder.student.spec import dump_specs, load_specs
 from autograder.student.values import from_data, plain, to_data
 from tests.course.material import PARTS, SOURCE, every, exercises, model
@@ -115,10 +115,10 @@ def test_the_course_is_whole():
 def test_each_explorer_builds_as_widgets_and_follows_its_controls(assignment, exercise, monkeypatch):
     monkeypatch.chdir(SOURCE / assignment)
     explorer = built_in(exercise)
-    _, controls, picture, words = build(explorer, model(assignment)).children
-    before, control = bytes(picture.value), next(iter(explorer.controls.values()))
-    controls.children[0].value = next(end for end in control.ends if end != control.value)
-    assert bytes(picture.value) != before and "aria-live" in words.value
+    view = View(explorer, model(assignment))
+    before, (name, control) = [bytes(each.value) for each in view.pictures], next(iter(explorer.controls.items()))
+    view.controls[name].value = next(end for end in control.ends if end != control.value)
+    assert [bytes(each.value) for each in view.pictures] != before and "aria-live" in view.words.value
 
 
 leaves = st.none() | st.booleans() | st.floats() | st.integers() | st.text()

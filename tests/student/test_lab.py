@@ -75,50 +75,87 @@ def lab(python, tmp_path):
         server.wait()
 
 
-def test_a_wrong_answer_is_diagnosed_fixed_and_explored(chromium, course, lab, tmp_path):
+class Student:
+    """Someone with a notebook open in JupyterLab."""
+
+    def __init__(self, chromium, address, notebook):
+        self.notebook = notebook
+        self.page = chromium.new_page(viewport={"width": 1300, "height": 1000})
+        self.page.set_default_timeout(90_000)
+        expect.set_options(timeout=90_000)
+        self.open(address)
+
+    def open(self, address):
+        self.page.goto(address)
+        self.wait_for_kernel()
+        self.page.add_style_tag(content=".Toastify { display: none }")  # Lab's offer of news would cover screenshots
+
+    def wait_for_kernel(self):
+        status = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus"
+        self.page.wait_for_function(f"{status} == 'idle'")
+
+    def go_to(self, grade_id):
+        index = self.notebook.cells.index(courses.cell_of(self.notebook, grade_id))
+        script = "i => { const n = jupyterapp.shell.currentWidget.content; n.activeCellIndex = i; n.scrollToItem(i) }"
+        self.page.evaluate(script, index)
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+
+    def run(self, *grade_ids):
+        for grade_id in grade_ids:
+            cell = self.go_to(grade_id)
+            self.page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
+        return cell
+
+    def write(self, grade_id, code):
+        self.go_to(grade_id).locator(".cm-content").fill(code)
+        self.run(grade_id)
+
+
+def test_a_wrong_answer_is_diagnosed_fixed_explored_and_reopened(chromium, course, lab, tmp_path):
     notebook = courses.released(course, "time-series")
     courses.cell_of(notebook, "kalman_step").source = WRONG
     fetch(course, tmp_path, "time-series", notebook)
-    page = chromium.new_page(viewport={"width": 1300, "height": 1000})
-    page.set_default_timeout(90_000)
-    expect.set_options(timeout=90_000)
-    page.goto(lab("time-series/time-series.ipynb"))
-    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'")
+    address = lab("time-series/time-series.ipynb")
+    student = Student(chromium, address, notebook)
 
-    page.add_style_tag(content=".Toastify { display: none }")  # Lab's offer of news would cover the screenshots
-
-    def go_to(grade_id):
-        index = notebook.cells.index(courses.cell_of(notebook, grade_id))
-        script = (
-            "i => { const n = jupyterapp.shell.currentWidget.content; n.activeCellIndex = i; return n.scrollToItem(i) }"
-        )
-        page.evaluate(script, index)
-        return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
-
-    def run(*grade_ids):
-        for grade_id in grade_ids:
-            cell = go_to(grade_id)
-            page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
-        return cell
-
-    check = run("setup", "kalman_step", "kalman_step_test")
+    check = student.run("setup", "kalman_step", "kalman_step_test")
     expect(check).to_contain_text("without first adding the process noise")
     expect(check.get_by_text("Hint 2 of")).to_be_hidden()
     check.get_by_text("Hint 1 of").click()
     expect(check.get_by_text("Hint 2 of")).to_be_visible()
     check.screenshot(path=tmp_path / "check.png")
 
-    go_to("kalman_step").locator(".cm-content").fill(RIGHT)
-    expect(run("kalman_step", "kalman_step_test")).to_contain_text("Hidden cases remain")
-
-    explorer = run("explore_kalman_step")
-    picture = explorer.locator("img.widget-image")
-    expect(explorer).to_contain_text("with gain 0.71")
-    before = picture.screenshot()
+    explorer = student.run("explore_kalman_step")
+    words, pictures = explorer.locator(".widget-html [aria-live]"), explorer.locator("img:visible")
+    expect(words).to_contain_text("is not yet right")
+    student.write("kalman_step", RIGHT)
+    expect(student.run("kalman_step_test")).to_contain_text("Hidden cases remain")
+    student.go_to("explore_kalman_step")
+    expect(words).to_contain_text("with gain 0.71")  # without running its cell again
+    expect(pictures).to_have_count(2)
+    before = pictures.first.screenshot()
     explorer.screenshot(path=tmp_path / "explorer.png")
     explorer.get_by_role("slider").last.press("End")
-    expect(explorer).to_contain_text("with gain 0.20")
-    assert picture.screenshot() != before
+    expect(words).to_contain_text("with gain 0.20")
+    assert pictures.first.screenshot() != before
+    still = explorer.locator(".explorer-still")
+    expect(still).to_contain_text("with gain 0.20")
+
+    student.page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    student.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    student.page.set_viewport_size({"width": 700, "height": 1000})
+    student.open(address)
+    student.go_to("explore_kalman_step")
+    expect(still.get_by_text("with gain 0.20")).to_be_visible()
+    expect(explorer.get_by_text("model not found")).to_be_attached()
+    expect(explorer.get_by_text("model not found")).to_be_hidden()
+    first, second = (picture.bounding_box() for picture in pictures.all())
+    assert first["x"] == second["x"] and first["height"] > 200, "a narrow window stacks the panels"
+    student.page.screenshot(path=tmp_path / "reopened.png")
+
+    student.run("setup", "kalman_step", "explore_kalman_step")
+    expect(words).to_contain_text("with gain 0.71")
+    expect(still).to_be_hidden()
 
 
 def test_validate_fails_while_a_public_check_does(python, course, tmp_path):

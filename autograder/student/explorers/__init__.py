@@ -38,6 +38,6 @@ def built_in(exercise: str) -> Explorer:
 def explore(which: str | Explorer) -> None:
     """Show an explorer, given its exercise's id or the explorer itself. It does nothing during grading."""
     if nbgrader_step() is None:
-        from .widget import show
+        from .widget import View
 
-        show(built_in(which) if isinstance(which, str) else which, callers_namespace())
+        View(built_in(which) if isinstance(which, str) else which, callers_namespace()).show()
