@@ -52,11 +52,11 @@ def test_our_course_is_sound_and_its_committed_release_is_current(tmp_path):
     course = Course.open(tmp_path)
     for assignment in course.assignments():
         generate_release(course, assignment)
-    assert len(committed) == 5
+    assert len(committed) == 6
     assert [path.name for path, content in committed.items() if path.read_bytes() != content] == [], (
         "run `make release`"
     )
-    assert courses.run(tmp_path, "autograder", "verify").stdout.count("✓") == 5 * 6
+    assert courses.run(tmp_path, "autograder", "verify").stdout.count("✓") == 5 * 7 + 6
 
 
 def test_a_sound_plain_course_passes(tmp_path):

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .values import Array
 
@@ -65,3 +66,15 @@ class Corpus:
 
     def decode(self, ids: Iterable[int]) -> str:
         return sentence(self.vocabulary[int(token)] for token in ids)
+
+    def shares(self, text: Array, length: int) -> Array:
+        """For each token after the first `length`: of the training text's places with that context, the share that
+        it follows. NaN where training has no such place."""
+        known, asked = (
+            np.ravel_multi_index(tuple(sliding_window_view(ids, length + 1).T), (self.size,) * (length + 1))
+            for ids in (self.train, text)
+        )
+        # In sorted order, the runs of tokens that share a context lie together.
+        first = asked - asked % self.size
+        start, low, high, end = np.sort(known).searchsorted([first, asked, asked + 1, first + self.size])
+        return np.asarray((high - low) / np.where(end > start, end - start, np.nan))

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from autograder.course.course import Course
+from autograder.course.kit import uses_kit
+from autograder.course.kit_data import checked_names
 from autograder.grading.engine import LocalEngine
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
 from autograder.grading.submission import score_notebooks
 from autograder.judge.audit import audit
 from autograder.verify.release import leaks, stale
+from autograder.verify.run_all import stops
 
 
 def verify(course: Course, job: Job, engine: LocalEngine) -> Iterator[tuple[str, list[str]]]:
@@ -25,6 +28,8 @@ def verify(course: Course, job: Job, engine: LocalEngine) -> Iterator[tuple[str,
     if course.path("release", job.assignment.name).exists():
         yield "the release is current", list(stale(course, job.assignment))
     yield "the release holds no solution, hidden test, rubric or reference", list(leaks(course, job))
+    if uses_kit(job.assignment):
+        yield "Run All reaches the end of the untouched release", list(stops(course, job.assignment))
 
 
 def _free_points(job: Job, engine: LocalEngine) -> Iterator[str]:
@@ -37,7 +42,8 @@ def _free_points(job: Job, engine: LocalEngine) -> Iterator[str]:
 
 def _lost_points(job: Job) -> Iterator[str]:
     slots = job.assignment.slots
-    if not any(slot.points for slot in slots if slot.graded):
+    for_practice = not any(slot.graded for slot in slots) and any(checked_names(slot.released) for slot in slots)
+    if not for_practice and not any(slot.points for slot in slots if slot.graded):
         yield "No cell is worth any points."
     scored = Counter(job.assignment.scored)
     for name, count in scored.items():

@@ -9,7 +9,7 @@ from autograder.judge.catalogue import Catalogue
 from autograder.judge.score_cells import scored_name
 
 SOURCE = Path(__file__).parents[2] / "source"
-ASSIGNMENTS = sorted(folder.name for folder in SOURCE.iterdir() if (folder / f"{folder.name}.ipynb").exists())
+ASSIGNMENTS = sorted(path.stem for path in SOURCE.glob("*/*.ipynb") if path.stem != "warm-up")  # the graded ones
 PARTS = Catalogue({}).parts
 
 
