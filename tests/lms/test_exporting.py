@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 from autograder.cli import app
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
-from autograder.integrations.lms.exporting import export_grades
+from autograder.integrations.lms.exporting import export_grades, export_term
 from autograder.integrations.lms.importing import import_download
 from autograder.integrations.lms.roster import load_roster
-from tests.courses import PLAIN, grade, make_course, plain_cells, query, solved, submit, written, wrong
+from tests.courses import PLAIN, grade, make_course, plain_cells, query, solved, submit, write_source, written, wrong
 from tests.lms.downloads import (
     CANVAS,
     CANVAS_PREFIXES,
@@ -32,12 +32,14 @@ def work(root, mistakes):
     return solved(root, **{name: wrong(name) for name in list(PLAIN)[:mistakes]})
 
 
-def with_scores(sheet, column, scores):
-    rows = list(csv.reader(io.StringIO(sheet)))
-    students = [row for row in rows if row[0].startswith("Participant") or row[1].startswith("10")]
-    for row, score in zip(students, scores, strict=True):
-        row[column] = score
-    return rows
+def rows(content):
+    text = content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text), delimiter=";" if ";" in text.partition("\n")[0] else ","))
+
+
+def column(content, title):
+    """The students' cells."""
+    return [row[title] for row in rows(content) if row.get("ID", "Moodle has none")]
 
 
 def export(root, sheet=None, **options):
@@ -62,11 +64,11 @@ def graded(graded_course):
 
 
 @pytest.mark.parametrize(
-    ("sheet", "prefixes", "column"),
-    [(CANVAS, CANVAS_PREFIXES, 6), (MOODLE, MOODLE_PREFIXES, 4)],
+    ("sheet", "prefixes", "title"),
+    [(CANVAS, CANVAS_PREFIXES, "HW (4711)"), (MOODLE, MOODLE_PREFIXES, "Grade")],
     ids=["canvas", "moodle"],
 )
-def test_round_trip(root, monkeypatch, sheet, prefixes, column):
+def test_round_trip(root, monkeypatch, sheet, prefixes, title):
     def command(*arguments):
         done = CliRunner().invoke(app, arguments, catch_exceptions=False)
         assert done.exit_code == 0, done.output
@@ -77,29 +79,35 @@ def test_round_trip(root, monkeypatch, sheet, prefixes, column):
     zipped(root, {f"{prefix}sheet.ipynb": work(root, mistakes) for mistakes, prefix in enumerate(prefixes)})
     assert "5 added" in command("roster", "sheet.csv")
     said = command("import", "hw", "download.zip")
-    assert ("Canvas marks these as late: JDoe." in said) == (sheet is CANVAS)
+    assert ("may be late, but has no time: JDoe." in said) == (sheet is CANVAS)
     assert not list(root.rglob("timestamp.txt"))
     grade(root)
-    assert "5 unchanged" in command("import", "hw", "download.zip")
+    assert "5 unchanged" in command("import", "hw", "download.zip", "--sheet", "sheet.csv")
+    grade(root)
     assert "Wrote 5 scores" in command("export", "hw", "--sheet", "sheet.csv", "--out", "out.csv")
-    out = (root / "out.csv").read_text()
-    assert list(csv.reader(io.StringIO(out))) == with_scores(sheet, column, SCORES)
-    assert len(out) == len(sheet) + len("".join(SCORES))
+    assert column((root / "out.csv").read_bytes(), title) == SCORES
+    assert "Wrote 5 scores" in command("export")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
-def test_only_the_scores_change(graded, encoding):
+def test_canvas_gets_back_only_who_they_are_and_the_scores(graded, encoding):
     sheet = (
-        "Student;ID;SIS Login ID;Section;hw (1);Total\r\n"
-        '    Points Possible;;;;8,00;"(read only)"\r\n'
-        'Núñez, José;101;jnunez;"A;B";{};1,5\r\n\r\n'
-        'Doe, Jan;102;jdoe;A;"{}";\r\n'
-        "Doe, Jan;103;JDoe;A;EX;\r\n"
-        "Bond, Jim;104;007;A;N/A;\r\n"
-        "Eve;105;7;A;0"
+        "Student;ID;SIS Login ID;Section;Quiz (2);hw (1);Total\r\n"
+        '    Points Possible;;;;5,00;8,00;"(read only)"\r\n'
+        'Núñez, José;101;jnunez;"A;B";4,00;;1,5\r\n\r\n'
+        'Doe, Jan;102;jdoe;A;;"5,50";\r\n'
+        "Doe, Jan;103;JDoe;A;;EX;\r\n"
+        "Bond, Jim;104;007;A;;N/A;\r\n"
+        "Eve;105;7;A;1;0"
     )
-    done, out = export(graded, sheet.format("", "5,50").encode(encoding))
-    assert out == sheet.format("8,00", "6,00").encode(encoding)
+    done, out = export(graded, sheet.encode(encoding))
+    assert out == (
+        "Student;ID;SIS Login ID;Section;hw (1)\r\n"
+        "    Points Possible;;;;8,00\r\n"
+        'Núñez, José;101;jnunez;"A;B";8,00\r\n\r\n'
+        'Doe, Jan;102;jdoe;A;"6,00"\r\n'
+        "Eve;105;7;A;0"
+    ).encode(encoding)
     assert done.left == {"excused": ["JDoe"], "the sheet says 'N/A'": ["007"]}
     assert done.warnings == ["The sheet had 5,50 for jdoe, and now has 6,00."]
 
@@ -108,7 +116,7 @@ def test_only_the_scores_change(graded, encoding):
 def test_a_translated_worksheet_out_of_100_is_scaled(graded, sheet, title):
     done, out = export(graded, sheet)
     assert done.column == title
-    assert out.decode() == sheet.replace(";;", ";100,00;", 1).replace(";;", ";75,00;")
+    assert column(out, title) == ["100,00", "75,00"]
     assert done.warnings == ["The sheet is out of 100, not 8, so scores are scaled to it."]
     assert done.left == {"graded, but matched to no row of the sheet": ["007", "7", "JDoe"]}
 
@@ -124,7 +132,7 @@ def test_a_translated_worksheet_out_of_100_is_scaled(graded, sheet, title):
 def test_other_points_possible(graded, possible, scores):
     sheet = CANVAS.replace("8.00", possible)
     done, out = export(graded, sheet)
-    assert list(csv.reader(io.StringIO(out.decode()))) == with_scores(sheet, 6, scores)
+    assert column(out, "HW (4711)") == scores
     assert "not 8" in done.warnings[0]
 
 
@@ -148,8 +156,7 @@ def test_a_sheet_that_cannot_be_filled(graded, tmp_path, sheet, message):
 @pytest.mark.parametrize("title", ["Problem set 1", "4711", "Problem set 1 (4711)"])
 def test_choosing_the_column(graded, title):
     sheet = CANVAS.replace("HW (", "Problem set 1 (")
-    out = export(graded, sheet, title=title)[1].decode()
-    assert list(csv.reader(io.StringIO(out))) == with_scores(sheet, 6, SCORES)
+    assert column(export(graded, sheet, title=title)[1], "Problem set 1 (4711)") == SCORES
 
 
 def test_a_namesake_gets_no_score(graded):
@@ -173,7 +180,7 @@ def test_moodle_gets_no_grade_above_its_maximum_or_in_a_locked_row(root, course)
     query(root, "update grade set extra_credit = 1")
     sheet = MOODLE.replace('Yes,"Monday, 1 February 2027, 4:20', 'No,"Monday, 1 February 2027, 4:20')
     done, out = export(root, sheet)
-    assert out.decode() == sheet.replace(",,8.00", ",8.00,8.00", 1)
+    assert column(out, "Grade") == ["8.00", "", "", "", ""]
     assert "jnunez has 12.00, written as 8" in done.warnings[0] and done.left["locked in Moodle"] == ["jdoe"]
 
 
@@ -195,7 +202,7 @@ def test_work_without_a_final_score_gets_no_number(tmp_path):
     import_download(course, "hw", zipped(root, {f"x_{number}_9_sheet.ipynb": work(root, 0) for number in (3, 4)}))
 
     done, out = export(root, sheet)
-    assert out.decode() == sheet.replace("done,A,", "done,A,8.50")
+    assert out.decode().splitlines()[2:] == ["done,0,done,A,8.50"]
     reasons = {who: reason for reason, (who,) in done.left.items()}
     starts = ["waiting to be marked", "held: ", "needs regrading", "not graded yet", "no submission"]
     assert all(reasons[name].startswith(start) for name, start in zip(names[1:], starts, strict=True))
@@ -204,3 +211,45 @@ def test_work_without_a_final_score_gets_no_number(tmp_path):
 
     grade(root)
     assert b"resubmitted,A,10.50" in export(root, sheet)[1]
+
+
+def test_the_term_has_a_column_for_each_assignment(root, course):
+    load_roster(course, saved(root, "id\nabsent\nada\nbob\n"))
+    for name in ("draft", "quiz"):
+        write_source(root, plain_cells()[:4], name)
+    submit(root, "ada", work(root, 1))
+    submit(root, "bob", work(root, 2))
+    submit(root, "ada", work(root, 0), "quiz")
+    grade(root)
+    grade(root, "quiz")
+    submit(root, "bob", work(root, 0), "quiz")
+    found = rows(export_term(Course.open(root)).path.read_bytes())
+    assert [[row[title] for title in ("id", "draft", "hw", "quiz", "note")] for row in found] == [
+        ["absent", "", "", "", "hw: no submission; quiz: no submission"],
+        ["ada", "", "6.00", "2.00", ""],
+        ["bob", "", "4.00", "", "quiz: not graded yet"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "config", "total"),
+    [
+        ("penalty_per_day = 25", "", "6.00"),
+        ("", "c.LateSubmissionPlugin.penalty_method = 'zero'", "0.00"),
+    ],
+)
+def test_work_that_canvas_calls_late_has_no_score_until_it_has_a_time(root, settings, config, total):
+    (root / "course_config.py").write_text(f"due = {{'hw': '2027-02-01 17:00'}}\n{settings}")
+    with open(root / "nbgrader_config.py", "a") as file:
+        file.write(config)
+    load_roster(course := Course.open(root), saved(root, CANVAS))
+    import_download(course, "hw", zipped(root, {f"{each}sheet.ipynb": work(root, 0) for each in CANVAS_PREFIXES[1:3]}))
+    grade(root)
+    done, out = export(root, CANVAS)
+    assert column(out, "SIS Login ID") == ["jdoe"]
+    assert done.left["may be late, and the time is not known"] == ["JDoe"]
+    assert export(root)[0].written == export_term(course).written == 1
+
+    (root / "submitted/JDoe/hw/timestamp.txt").write_text("2027-02-02 09:30:00 UTC")
+    grade(root)
+    assert column(export(root, CANVAS)[1], "HW (4711)") == ["8.00", total]

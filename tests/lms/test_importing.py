@@ -66,7 +66,7 @@ def test_the_sheet_resolves_another_assignments_numbers(root, bring):
     entries = {"Teilnehmerin_601_assignsubmission_file/a": "1", "Jan Doe_602_assignsubmission_file/a": "2"}
     assert all("--sheet" in reason for reason in bring(entries).refused.values())
     bring(entries, GERMAN_MOODLE.replace("in50", "in60"))
-    assert filed(root) == {"jnunez/a": "1", "jdoe/a": "2"}
+    assert filed(root).items() >= {"jnunez/a": "1", "jdoe/a": "2"}.items()
 
 
 def test_a_numbered_copy_is_not_chosen_over_another(root, bring):

@@ -1,4 +1,7 @@
+from typing import ClassVar
+
 import pytest
+from nbgrader.auth import BaseAuthPlugin, JupyterHubAuthPlugin
 
 from autograder.integrations.lms.roster import load_roster
 from tests.courses import query
@@ -103,3 +106,27 @@ def test_a_later_sheet_erases_nothing_and_says_whom_it_linked(course):
     assert students(course.root)["jnunez"] == ("José", "Núñez", "jnunez@example.edu", "abc")
     assert "absent" in students(course.root)
     assert done.warnings == ["Joined by the part before the @ to students who had no address: jnunez@example.edu."]
+
+
+class Doorman(BaseAuthPlugin):
+    """Like nbgrader's plug-in for JupyterHub, it only logs a failure."""
+
+    admitted: ClassVar = []
+
+    def add_student_to_course(self, student_id, course_id):
+        if student_id == "new":
+            self.log.error("No such user.")
+        else:
+            self.admitted.append((student_id, course_id))
+
+
+def test_everyone_on_the_roster_goes_through_the_authenticator(course, monkeypatch):
+    load(course, "id\nann\n")
+    course.config.Authenticator.plugin_class = Doorman
+    done = load(course, "id\nnew\nann\nbob\n")
+    assert Doorman.admitted == [("ann", "plain"), ("bob", "plain")]
+    assert done.without_access == {"new": "No such user."} and "new" in students(course.root)
+
+    monkeypatch.delenv("JUPYTERHUB_USER", raising=False)
+    course.config.Authenticator.plugin_class = JupyterHubAuthPlugin
+    assert "formgrader's terminal" in load(course, "id\nann\n").without_access["ann"]

@@ -21,21 +21,23 @@ cells = st.text(alphabet='aé0 ,;\t"\n\r=', max_size=6)
     value=st.sampled_from(["7.25", "7,25"]),
 )
 def test_an_edit_equals_the_file_written_with_that_value(tmp_path, rows, separator, ending, encoding, value):
-    def written(rows):
+    def written(rows, columns="abcd"):
         text = io.StringIO()
         writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=csv.QUOTE_ALL)
-        writer.writerows([("a", "b", "c", "d"), *((*row, "end") for row in rows)])
+        for row in [tuple("abcd"), *((*row, "end") for row in rows)]:
+            writer.writerow(row["abcd".index(column)] for column in columns)
         return text.getvalue().encode(encoding)
 
     table = read_table(saved(tmp_path, written(rows)), lambda table: table.header.cells == list("abcd"))
-    assert table.with_cells(1, {}) == written(rows)
+    assert table.rewritten({}) == written(rows)
     edited = [*rows[:-1], (rows[-1][0], value, rows[-1][2])]
-    assert table.with_cells(1, {table.body[-1].line: value}) == written(edited)
+    assert table.rewritten({table.body[-1].line: {1: value}}) == written(edited)
+    assert table.rewritten({}, columns_out={2}, lines_out={table.body[0].line}) == written(rows[1:], "abd")
 
 
 def test_a_short_row_is_padded_and_a_decimal_comma_is_quoted(tmp_path):
     table = read_sheet(saved(tmp_path, "id,a,b\nann\nbob,,")).table
-    assert table.with_cells(2, {2: "1,5", 3: "2"}) == b'id,a,b\nann,,"1,5"\nbob,,2'
+    assert table.rewritten({2: {2: "1,5"}, 3: {2: "2"}}) == b'id,a,b\nann,,"1,5"\nbob,,2'
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.integrations.lms.roster import Participants
+from autograder.integrations.lms.sheets import System
 from autograder.integrations.lms.table import letters
 
 _MOODLE = re.compile(r"(?:^|/)([^/]*?)_(\d+)_assignsubmission_[a-z]+(?:_?/|_)(.+)", re.DOTALL)
@@ -18,6 +19,7 @@ CanvasUsers = Mapping[str, list[tuple[str, str]]]  # by Canvas ID: each student 
 class Upload(NamedTuple):
     student: str
     name: str  # as the student gave it
+    system: System
     late: bool = False
 
 
@@ -44,12 +46,12 @@ class Owners:
         # A group's folder has the group's number in the same place. Some sites put a prefix before the name.
         if not any(_plain(each) and _plain(shown).endswith(_plain(each)) for each in names):
             raise UnknownOwnerError(f"participant {number} is {student!r}, whose name on the worksheet is different.")
-        return Upload(student, name)
+        return Upload(student, name, "Moodle")
 
     def _from_canvas(self, readings: list[tuple[str, str, str, bool]]) -> Upload:
         """Digits in a person's or a file's name allow several readings. Then the name has to agree with the ID."""
         uploads = [
-            Upload(student, name, late)
+            Upload(student, name, "Canvas", late)
             for shown, number, name, late in readings
             for student, sortable in self.canvas.get(number, [])
             if len(readings) == 1 or _plain(shown) == _plain(sortable)

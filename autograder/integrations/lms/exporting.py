@@ -2,32 +2,31 @@
 
 import csv
 import io
-import re
 from collections import defaultdict
-from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.files import write_whole
-from autograder.gradebook.book import reading
-from autograder.gradebook.lateness import unknown_extensions
+from autograder.gradebook.book import current_records, reading
 from autograder.gradebook.read import Record
 from autograder.gradebook.students import Student
-from autograder.integrations.lms.identity import match
-from autograder.integrations.lms.sheets import NUMBER, GradeColumn, Person, Sheet, grade_column, read_number, read_sheet
-from autograder.integrations.lms.standing import Standing, read_standing
+from autograder.integrations.lms.filling import Filler
+from autograder.integrations.lms.outgoing import Outcome, Outgoing, two_places
+from autograder.integrations.lms.sheets import grade_column, read_sheet
 from autograder.reports.markup import spreadsheet_text
 
+_Line = tuple[Student, Sequence[float | None], str]  # with the note
 
-@dataclass
-class Export:
+
+@dataclass(kw_only=True)
+class Export(Outcome):
     path: Path
     written: int = 0
     column: str = ""  # the title of the one that was filled in
-    left: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # who, by reason
-    warnings: list[str] = field(default_factory=list)
+    feedback: Path | None = None  # Moodle's zip
 
 
 def export_grades(
@@ -36,108 +35,79 @@ def export_grades(
     assignment, sheet = course.require(assignment), sheet_path and read_sheet(sheet_path)
     if title and not (sheet and sheet.system == "Canvas"):
         raise CourseError("--column picks a column of a Canvas gradebook, which --sheet names.")
-    if out and (not out.parent.is_dir() or (out.exists() and not out.is_file())):
-        raise CourseError(f"--out must name a file in a folder that exists, and {out} does not.")
     column = sheet and grade_column(sheet, assignment, title)
-    export = Export(out or course.root / "reports" / f"{assignment}-{sheet.system.lower() if sheet else 'grades'}.csv")
-    standing = read_standing(course, assignment)
-    with reading(course) as book:
-        students = book.students()
-    students = {key: Student(key) for key in standing.waiting} | students
-    export.warnings += unknown_extensions(course.settings, assignment, students)
-    if sheet and column:
-        export.column = sheet.table.header[column.index]
-        content = _Filler(sheet, column, export).fill(standing, students)
-    else:
-        content = _plain_csv(standing, students, export)
-    export.path.parent.mkdir(exist_ok=True)
-    write_whole(export.path.resolve(), content, 0o660 if course.directory.groupshared else 0o600)
+    export = Export(path=_destination(course, out, f"{assignment}-{sheet.system.lower() if sheet else 'grades'}.csv"))
+    outgoing = Outgoing(course, assignment)
+    export.warnings += outgoing.warnings
+    if not (sheet and column):
+        _write(course, export.path, _by_exercise_csv(outgoing, export))
+        return export
+    filler = Filler(sheet, column, outgoing, export)
+    export.column, export.written = sheet.table.header[column.index], len(filler.scored)
+    if sheet.system == "Moodle":
+        export.feedback = export.path.with_name(f"{export.path.stem}-feedback.zip")
+        _write(course, export.feedback, filler.moodle_feedback())
+    _write(course, export.path, filler.moodle_sheet() if sheet.system == "Moodle" else filler.canvas_sheet())
     return export
 
 
-def _two_places(value: float) -> str:
-    """Halves round up, as a student would expect, whatever their binary form."""
-    return str(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
-
-
-class _Filler:
-    def __init__(self, sheet: Sheet, column: GradeColumn, export: Export) -> None:
-        self._sheet, self._column, self._export = sheet, column, export
-        self._mark = _decimal_mark(sheet, column)
-        self._possible = read_number(column.possible)
-        self._unlocked = sheet.table.column("Grade can be changed")
-
-    def fill(self, standing: Standing, students: dict[str, Student]) -> bytes:
-        export, values = self._export, {}
-        matches = match(self._sheet, students)
-        for person, reason in matches.unmatched:
-            export.left[reason].append(str(person))
-        for person, student in matches.found:
-            old = person.row[self._column.index]
-            if reason := self._protected(person) or ("" if student in standing.final else standing.reason(student)):
-                export.left[reason].append(f"{student} (still {old})" if NUMBER.fullmatch(old) else student)
-                continue
-            new = _two_places(self._score(standing.final[student])).replace(".", self._mark)
-            export.written += 1
-            if read_number(old) != read_number(new):
-                values[person.row.line] = new
-                if old not in ("", "-"):
-                    export.warnings.append(f"The sheet had {old} for {student}, and now has {new}.")
-        if missing := standing.final.keys() - {student for _, student in matches.found}:
-            export.left["graded, but matched to no row of the sheet"] += sorted(missing)
-        for ours in sorted({round(record.possible(), 6) for record in standing.final.values()} - {self._possible}):
-            action = "scaled to it" if self._possible and ours else "written as they are"
-            export.warnings.append(f"The sheet is out of {self._possible:g}, not {ours:g}, so scores are {action}.")
-        return self._sheet.table.with_cells(self._column.index, values)
-
-    def _protected(self, person: Person) -> str | None:
-        old = person.row[self._column.index]
-        if old not in ("", "-") and not NUMBER.fullmatch(old):
-            return "excused" if old.upper() == "EX" else f"the sheet says {old!r}"
-        return "locked in Moodle" if person.row[self._unlocked].lower() == "no" else None
-
-    def _score(self, record: Record) -> float:
-        possible = self._possible
-        score = record.total * possible / record.possible() if possible and record.possible() else record.total
-        if self._sheet.system == "Moodle" and possible and score > possible + 1e-9:
-            self._export.warnings.append(
-                f"{record.student} has {_two_places(score)}, written as {possible:g}: Moodle skips a higher grade."
-            )
-            return possible
-        return score
-
-
-def _decimal_mark(sheet: Sheet, column: GradeColumn) -> str:
-    """The sheet's own. A spreadsheet may have saved only whole numbers, which leaves the separator to go by."""
-    for text in (column.possible, *(person.row[column.index] for person in sheet.people)):
-        if found := re.search(r"\d([.,])\d+([eE]|$)", text):
-            return found[1]
-    return "," if sheet.table.separator == ";" else "."
-
-
-def _plain_csv(standing: Standing, students: dict[str, Student], export: Export) -> bytes:
-    points = {student: _by_exercise(record) for student, record in standing.final.items()}
-    exercises = list(dict.fromkeys(name for each in points.values() for name in each))
-    totals = ["earned", "late_penalty", "total", "possible"]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(spreadsheet_text, ["id", "last_name", "first_name", "email", *exercises, *totals, "note"]))
+def export_term(course: Course, out: Path | None = None) -> Export:
+    """A row for each student and a column for each assignment."""
+    export, names = Export(path=_destination(course, out, "term-grades.csv")), course.assignments()
+    # An assignment that nobody has handed in may still be a draft that does not load.
+    begun = {name: Outgoing(course, name) for name in names if course.submitted(name) or current_records(course, name)}
+    with reading(course) as book:
+        students = {
+            key: each for outgoing in begun.values() for key, each in outgoing.students.items()
+        } | book.students()
+    lines: list[_Line] = []
     for key, student in sorted(students.items()):
-        scores: list[float | None] = [None] * (len(exercises) + len(totals))
-        if record := standing.final.get(key):
-            scores = [
-                *map(points[key].get, exercises),
-                record.earned(),
-                record.penalty,
-                record.total,
-                record.possible(),
-            ]
-            export.written += 1
+        reasons = {name: reason for name, outgoing in begun.items() if (reason := outgoing.withheld(key))}
+        scores = [begun[name].graded[key].total if name in begun.keys() - reasons else None for name in names]
+        for name, reason in reasons.items():
+            export.left[f"{name}: {reason}"].append(key)
+        export.written += len(begun) - len(reasons)
+        lines.append((student, scores, "; ".join(f"{name}: {reason}" for name, reason in reasons.items())))
+    export.warnings += [warning for outgoing in begun.values() for warning in outgoing.warnings]
+    _write(course, export.path, _csv(names, lines))
+    return export
+
+
+def _destination(course: Course, out: Path | None, name: str) -> Path:
+    if out and (not out.parent.is_dir() or (out.exists() and not out.is_file())):
+        raise CourseError(f"--out must name a file in a folder that exists, and {out} does not.")
+    return out or course.root / "reports" / name
+
+
+def _write(course: Course, path: Path, content: bytes) -> None:
+    path.parent.mkdir(exist_ok=True)
+    write_whole(path.resolve(), content, 0o660 if course.directory.groupshared else 0o600)
+
+
+def _by_exercise_csv(outgoing: Outgoing, export: Export) -> bytes:
+    points = {student: _by_exercise(record) for student, record in outgoing.graded.items()}
+    exercises = list(dict.fromkeys(name for each in points.values() for name in each))
+    titles = [*exercises, "earned", "late_penalty", "total", "possible"]
+    lines: list[_Line] = []
+    for key, student in sorted(outgoing.students.items()):
+        if reason := outgoing.withheld(key):
+            export.left[reason].append(key)
+            lines.append((student, [None] * len(titles), reason))
         else:
-            export.left[standing.reason(key)].append(key)
-        who = map(spreadsheet_text, (key, student.last_name, student.first_name, student.email))
-        numbers = ("" if score is None else _two_places(score) for score in scores)
-        writer.writerow([*who, *numbers, "" if record else standing.reason(key)])
+            record = outgoing.graded[key]
+            totals = (record.earned(), record.penalty, record.total, record.possible())
+            lines.append((student, [*map(points[key].get, exercises), *totals], ""))
+            export.written += 1
+    return _csv(titles, lines)
+
+
+def _csv(titles: Sequence[str], lines: Iterable[_Line]) -> bytes:
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(map(spreadsheet_text, ["id", "last_name", "first_name", "email", *titles, "note"]))
+    for student, scores, note in lines:
+        who = map(spreadsheet_text, (student.id, student.last_name, student.first_name, student.email))
+        numbers = ("" if score is None else two_places(score) for score in scores)
+        writer.writerow([*who, *numbers, spreadsheet_text(note)])
     return text.getvalue().encode("utf-8-sig", errors="replace")  # Excel needs the mark to show accents
 
 

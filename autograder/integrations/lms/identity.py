@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autograder.gradebook.students import Student
-from autograder.integrations.lms.sheets import Person, Sheet
+from autograder.integrations.lms.sheets import NO_ROW, Person, System
 
 _SAFE_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,31}(?<!\.)")
 
@@ -34,15 +34,16 @@ def grouped(pairs: Iterable[tuple[str, str]]) -> defaultdict[str, set[str]]:
     return groups
 
 
-def match(sheet: Sheet, students: dict[str, Student], enrol: bool = False) -> Matches:
+def match(people: Iterable[Person], students: dict[str, Student], system: System, enrol: bool = False) -> Matches:
     """With `enrol`, someone unknown is given the id that they should have."""
-    directory, matches = _Directory(students, ids_are_ours=sheet.system == "plain"), Matches()
+    directory, matches = _Directory(students, ids_are_ours=system == "plain"), Matches()
     proposed = []
-    for person in sheet.people:
+    for person in people:
         try:
             student = directory.find(person) or (enrol and directory.new_id(person))
             if not student:
-                raise _UnmatchedError("not in the gradebook. Run `autograder roster` on this sheet.")
+                fix = "`autograder canvas pull`" if person.row is NO_ROW else "`autograder roster` on this sheet"
+                raise _UnmatchedError(f"not in the gradebook. Run {fix}.")
             proposed.append((person, student))
         except _UnmatchedError as error:
             matches.unmatched.append((person, str(error)))

@@ -4,20 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from autograder.course.errors import CourseError
 from autograder.integrations.lms.table import Row, Table, letters, read_table
+from autograder.integrations.lms.worksheet import PARTICIPANT, Layout, layout_of
 
 System = Literal["Canvas", "Moodle", "plain"]
 
-NUMBER = re.compile(r"-?\d[\d.,' \u00a0\u202f]*([eE][+-]?\d+)?")
-_PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
+NO_ROW = Row(0, [], "")  # for someone who came from Canvas's API
 _ADDRESS = re.compile(r"\S+@\S+")
-_MOODLE_TIME = re.compile(r"-|.*\d{4}.*")
 _USERNAME = ("username", "Anmeldename", "nom d'utilisateur", "nombre de usuario")
 _LOGIN = (*_USERNAME, "login", "login id", "netid", "id", "student id", "user id")
-_EMAIL = ("email", "email address", "mail", "E-Mail-Adresse")
+_EMAIL = ("email", "email address", "mail", "E-Mail-Adresse", "Adresse de courriel")
 
 
 @dataclass
@@ -29,13 +28,15 @@ class Person:
     email: str = ""
     canvas_id: str = ""
     participant: str = ""  # Moodle's number for this person in this one assignment
+    submitted: str = ""  # when their work last changed, as Moodle writes it
 
     @property
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip()
 
     def __str__(self) -> str:
-        return f"line {self.row.line}, {self.name or self.login or self.email or 'no name'}"
+        where = f"Canvas ID {self.canvas_id}" if self.row is NO_ROW else f"line {self.row.line}"
+        return f"{where}, {self.name or self.login or self.email or 'no name'}"
 
 
 @dataclass
@@ -43,21 +44,13 @@ class Sheet:
     table: Table
     system: System
     people: list[Person]
+    layout: Layout | None  # of a Moodle worksheet
 
 
 @dataclass
 class GradeColumn:
     index: int
     possible: str  # as the sheet writes it
-
-
-class _Layout(NamedTuple):
-    """The columns of a Moodle worksheet."""
-
-    participant: int | None
-    name: int | None
-    grade: int | None
-    maximum: int | None
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -71,19 +64,19 @@ def read_sheet(path: Path) -> Sheet:
     people = list({"Canvas": _canvas_people, "Moodle": _moodle_people, "plain": _plain_people}[system](table))
     if not people:
         raise CourseError(f"{path} has a header but no students.")
-    return Sheet(table, system, people)
+    return Sheet(table, system, people, layout_of(table) if system == "Moodle" else None)
 
 
 def _system(table: Table) -> System | None:
     titles = set(map(letters, table.header.cells))
     if "id" in titles and (titles & {"sisloginid", "sisuserid"} or titles >= {"student", "section"}):
         return "Canvas"
-    if _moodle_layout(table):
+    if layout_of(table):
         return "Moodle"
     return "plain" if titles & set(map(letters, _LOGIN + _EMAIL)) else None
 
 
-def _split(name: str) -> tuple[str, str]:
+def split_name(name: str) -> tuple[str, str]:
     """First and last name from "Doe, Jan". Without the comma there is no telling which is which."""
     last, _, first = name.partition(",")
     return first.strip(), last.strip()
@@ -94,7 +87,7 @@ def _plain_people(table: Table) -> Iterator[Person]:
     first, last = table.column("first name", "given name"), table.column("last name", "surname", "family name")
     whole = table.column("name", "full name", "student", "student name")
     for row in table.body:
-        names = (row[first], row[last]) if row[first] or row[last] else _split(row[whole])
+        names = (row[first], row[last]) if row[first] or row[last] else split_name(row[whole])
         yield Person(row, *names, row[login], row[email], row[canvas_id])
 
 
@@ -102,7 +95,7 @@ def _canvas_people(table: Table) -> Iterator[Person]:
     key, login, number = table.column("ID"), table.column("SIS Login ID"), table.column("SIS User ID")
     whole, first, last = table.column("Student"), table.column("FirstName"), table.column("LastName")
     for row in table.body:
-        names = (row[first], row[last]) if whole is None else _split(row[whole])
+        names = (row[first], row[last]) if whole is None else split_name(row[whole])
         about_columns = not (row[key] or row[login]) and letters("".join(names)) in ("", "pointspossible")
         test_student = re.fullmatch(r"[0-9a-f]{40}", row[login]) or (names == ("Test", "Student") and not row[number])
         if not (about_columns or test_student):
@@ -111,7 +104,7 @@ def _canvas_people(table: Table) -> Iterator[Person]:
 
 
 def _moodle_people(table: Table) -> Iterator[Person]:
-    body, layout = table.body, _moodle_layout(table)
+    body, layout = table.body, layout_of(table)
     assert layout
     login, email = table.column(*_USERNAME), table.column(*_EMAIL)
     if email is None:
@@ -123,37 +116,10 @@ def _moodle_people(table: Table) -> Iterator[Person]:
             "If the submissions are anonymous, reveal the identities in Moodle and download it again."
         )
     for row in body:
-        number = found[2] if (found := _PARTICIPANT.fullmatch(row[layout.participant])) else ""
-        yield Person(row, "", row[layout.name], row[login], row[email], participant=number)
-
-
-def _moodle_layout(table: Table) -> _Layout | None:
-    titles = set(map(letters, table.header.cells))
-    if titles >= {"identifier", "grade"}:
-        return _Layout(*map(table.column, ("Identifier", "Full name", "Grade", "Maximum grade")))
-    if titles >= {"id", "bewertung", "status"}:  # by its "ID", German would otherwise pass for a plain roster
-        return _Layout(*map(table.column, ("ID", "Vollständiger Name", "Bewertung", "Bestwertung")))
-    maximum = _translated_maximum(table)
-    return None if maximum is None else _Layout(0, 1, maximum - 1, maximum)
-
-
-def _translated_maximum(table: Table) -> int | None:
-    """Moodle translates its headers but keeps their order: grade, maximum, one or two columns of words, a time."""
-    body = [row for row in table.body if _PARTICIPANT.fullmatch(row[0])]
-    titles = [cell.strip() for cell in table.header.cells]
-    if not body or any(map(str.isdigit, titles[0])) or len(list(filter(None, titles))) < 6:
-        return None
-    for index in reversed(range(3, len(table.header.cells) - 2)):
-        if all(
-            NUMBER.fullmatch(row[index])
-            and row[index] == body[0][index]
-            and (not row[index - 1] or NUMBER.fullmatch(row[index - 1]))
-            and row[index + 1][:1].isalpha()
-            and any(_MOODLE_TIME.fullmatch(row[index + step]) for step in (2, 3))
-            for row in body
-        ):
-            return index
-    return None
+        number = found[2] if (found := PARTICIPANT.fullmatch(row[layout.participant])) else ""
+        yield Person(
+            row, "", row[layout.name], row[login], row[email], participant=number, submitted=row[layout.submitted]
+        )
 
 
 def read_number(text: str) -> float | None:
@@ -197,8 +163,7 @@ def _canvas_column(table: Table, wanted: str) -> GradeColumn:
 
 
 def _moodle_column(sheet: Sheet) -> GradeColumn:
-    table = sheet.table
-    layout = _moodle_layout(table)
+    table, layout = sheet.table, sheet.layout
     assert layout
     grade, maximum = layout.grade, layout.maximum
     rows = [person.row for person in sheet.people if person.participant and person.row[maximum]]

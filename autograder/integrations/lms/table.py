@@ -1,9 +1,9 @@
-"""A CSV file that can be written back with chosen cells changed, and every other byte as it was."""
+"""A CSV file that can be written back with chosen cells changed or left out, and every other byte as it was."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from bs4 import UnicodeDammit
 from autograder.course.errors import CourseError
 
 MAX_MB = 20
+NUMBER = re.compile(r"-?\d[\d.,' \u00a0\u202f]*([eE][+-]?\d+)?")
 _ROWS_SEARCHED = 30
 
 
@@ -56,20 +57,28 @@ class Table:
                 return found[0]
         return None
 
-    def with_cells(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file with these values, given by line, in one column."""
-        lines = (self._edited(row, column, values[row.line]) if row.line in values else row.raw for row in self.rows)
+    def rewritten(
+        self, cells: Mapping[int, Mapping[int, str]], columns_out: Collection[int] = (), lines_out: Collection[int] = ()
+    ) -> bytes:
+        """The file with these values, given by line and then column, and less these columns and lines."""
+        lines = (
+            self._edited(row, cells.get(row.line, {}), columns_out if row.line >= self.header.line else ())
+            for row in self.rows
+            if row.line not in lines_out
+        )
         return self.bom + "".join(lines).encode(self.encoding)
 
-    def _edited(self, row: Row, column: int, value: str) -> str:
+    def _edited(self, row: Row, values: Mapping[int, str], columns_out: Collection[int]) -> str:
         text = row.raw.rstrip("\r\n")
-        pieces = text.split(self.separator) + [""] * (column + 1 - len(row.cells))
+        pieces = iter(text.split(self.separator))
         # A separator inside a quoted cell splits it into one more piece.
-        start = column + sum(cell.count(self.separator) for cell in row.cells[:column])
-        end = start + 1 + row[column].count(self.separator)
-        quoted = pieces[start].lstrip().startswith('"') or self.separator in value
-        pieces[start:end] = [f'"{value}"' if quoted else value]
-        return self.separator.join(pieces) + row.raw[len(text) :]
+        written = [self.separator.join(islice(pieces, cell.count(self.separator) + 1)) for cell in row.cells]
+        written += [""] * (max(values, default=-1) + 1 - len(written))
+        for column, value in values.items():
+            quoted = written[column].lstrip().startswith('"') or self.separator in value
+            written[column] = f'"{value}"' if quoted else value
+        kept = (cell for column, cell in enumerate(written) if column not in columns_out)
+        return self.separator.join(kept) + row.raw[len(text) :]
 
 
 def letters(text: str) -> str:

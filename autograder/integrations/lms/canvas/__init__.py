@@ -1,0 +1,1 @@
+"""Canvas through its API: pull the roster and the work, and push scores and feedback."""
