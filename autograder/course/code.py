@@ -22,6 +22,31 @@ def defined_names(source: str) -> frozenset[str]:
     return frozenset(symbol.get_name() for symbol in symbols if symbol.is_assigned())
 
 
+def without_comments(source: str) -> str:
+    """Less the lines that are blank or hold only a comment."""
+    return "\n".join(line for line in source.split("\n") if line.lstrip()[:1] not in ("", "#"))
+
+
+def mentioned_names(source: str) -> frozenset[str]:
+    """Every word outside the comments: more than the code's names, but found in magics and broken code too."""
+    return frozenset(re.findall(r"\w+", without_comments(source)))
+
+
+def needed_names(source: str) -> frozenset[str]:
+    """The names that the code may read before it has set them."""
+    if (body := statements(source)) is None:
+        return mentioned_names(source)
+    needed, known = set[str](), set[str]()
+    for statement in body:
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        if not isinstance(statement, ast.Assign):
+            needed |= {node.id for node in names} - known
+            continue
+        needed |= {node.id for node in names if isinstance(node.ctx, ast.Load)} - known
+        known |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return frozenset(needed)
+
+
 def imported_modules(source: str) -> list[str]:
     """Every module that the code may import. In `from a import b`, `a.b` may be one."""
     modules: list[str] = []

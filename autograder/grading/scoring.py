@@ -99,7 +99,7 @@ def _by_test(run: HiddenRun, cell: Cell, item: Item) -> Item:
         item = _by_ending(item, reply)
     if item.status == "wrong":
         item = replace(item, status=_kind_of_failure(run, cell))
-    if item.status != "correct" and any(answer.in_doubt for answer in run.notebook.answers(slot)):
+    if any(answer.in_doubt for answer in run.notebook.answers(slot)):
         return for_a_person(item, "Which cell holds this answer is not certain, so a person must mark it.")
     return item
 

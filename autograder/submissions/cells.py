@@ -16,19 +16,24 @@ MAX_CELL_CHARACTERS = 2_000_000
 
 @dataclass(eq=False)
 class Cell:
+    """Never changed once made. Two cells with the same text are still two cells."""
+
     kind: str
     source: str
     id: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
-    attachments: Any = None
+    attachments: dict[str, Any] = field(default_factory=dict)
     slot: int | None = None  # the instructor's cell that it stands for
     blank: bool = False  # an answer that was left as released
-    in_doubt: bool = False  # an answer that cannot be told from the student's other cells
+    in_doubt: bool = False  # its tests may run on the wrong cell, so neither a pass nor a failure counts
+
+    def standing_for(self, slot: int | None, blank: bool, in_doubt: bool) -> "Cell":
+        return Cell(self.kind, self.source, self.id, self.metadata, self.attachments, slot, blank, in_doubt)
 
     @property
-    def grade_id(self) -> Any:
+    def grade_id(self) -> str | None:
         tag = self.metadata.get("nbgrader")
-        return tag.get("grade_id") if isinstance(tag, dict) else None
+        return name if isinstance(tag, dict) and isinstance(name := tag.get("grade_id"), str) else None
 
     @property
     def unchanged(self) -> bool:
@@ -61,11 +66,11 @@ def _cell(name: str, data: dict[str, Any]) -> Cell:
     text = source if isinstance(source, str) else "".join(source)
     if len(text) > MAX_CELL_CHARACTERS:
         raise HeldError(f"{name} has a cell of {len(text):,} characters, and the limit is {MAX_CELL_CHARACTERS:,}.")
-    kind, identity, metadata = data.get("cell_type"), data.get("id"), data.get("metadata")
+    kind, identity, metadata, attachments = map(data.get, ("cell_type", "id", "metadata", "attachments"))
     return Cell(
         kind if kind in ("code", "markdown") else "raw",
         as_text(text).replace("\r\n", "\n"),
         identity if isinstance(identity, str) else None,
         metadata if isinstance(metadata, dict) else {},
-        data.get("attachments"),
+        attachments if isinstance(attachments, dict) else {},
     )

@@ -1,120 +1,114 @@
-"""Find which of a student's cells stands for which of the instructor's, from the surest sign to the weakest."""
+"""Rules that find which of a student's cells stands for which of the instructor's, from the surest sign down."""
 
-from collections import defaultdict
-from itertools import takewhile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 
 from rapidfuzz.distance import LCSseq
 
-from autograder.course.assignment import Slot
-from autograder.course.code import defined_names, same_code
+from autograder.course.code import same_code
 from autograder.submissions.cells import Cell
+from autograder.submissions.repair.alignment import Alignment
+from autograder.submissions.repair.work import could_answer, is_blank, is_filled_in
 
 
-def is_blank(cell: Cell, slot: Slot) -> bool:
-    return cell.source.strip() in ("", slot.released.strip()) or ("NotImplemented" in cell.source and cell.unchanged)
+def match_by_tag(sheet: Alignment) -> Alignment:
+    """A cell that carries a slot's grade id stands for it."""
+    wanted = {slot.grade_id: index for index, slot in enumerate(sheet.slots) if slot.grade_id}
+    return _match(sheet, wanted, lambda cell: cell.grade_id)
 
 
-def lacks_work(cell: Cell, slot: Slot) -> bool:
-    """Blank, or code that is still the stub or no longer defines what it is there for."""
-    if is_blank(cell, slot):
-        return True
-    if slot.kind != "code":
-        return False
-    if slot.names and not slot.names & defined_names(cell.source):
-        return True
-    return "NotImplemented" in cell.source and same_code(cell.source, slot.released)
+def match_by_id(sheet: Alignment) -> Alignment:
+    """Failing that, so does a cell with the slot's notebook id."""
+    wanted = {slot.id: index for index, slot in enumerate(sheet.slots) if slot.id and index not in sheet.placed}
+    tags = {slot.grade_id for slot in sheet.slots if slot.grade_id}
+    return _match(sheet, wanted, lambda cell: None if cell.grade_id in tags else cell.id)
 
 
-def match(slots: list[Slot], cells: list[Cell], notes: list[str]) -> list[Cell]:
-    """Set each cell's `slot`, at most one cell a slot. Returns the cells without copies that hold no work."""
-    by_grade_id = {slot.grade_id: index for index, slot in enumerate(slots) if slot.grade_id}
-    claims: defaultdict[int, list[Cell]] = defaultdict(list)
-    for cell in cells:
-        if isinstance(cell.grade_id, str) and cell.grade_id in by_grade_id:
-            claims[by_grade_id[cell.grade_id]].append(cell)
-    tagged = set(claims)
-    taken = {cell for claimed in claims.values() for cell in claimed}
-    by_id = {slot.id: index for index, slot in enumerate(slots) if slot.id and index not in claims}
-    for cell in cells:
-        if cell.id in by_id and cell not in taken:
-            claims[by_id[cell.id]].append(cell)
-    for index, claimed in claims.items():
-        claimed[0].slot = index
-    for index, claimed in claims.items():
-        if len(claimed) > 1:
-            cells = _settle_copies(slots, index, claimed, cells, notes)
-    if len(claims) < len(slots):
-        _match_by_text(slots, cells)
-    if any(cell.slot is not None and cell.slot not in tagged and slots[cell.slot].grade_id for cell in cells):
-        notes.append("Some cells had lost their nbgrader tags, and were recognised by their id or their text.")
-    # A stray copy of a stub would overwrite the real answer.
-    stubs = {slot.released.strip() for slot in slots if slot.role == "answer"}
-    return [cell for cell in cells if cell.slot is not None or cell.source.strip() not in stubs]
+def _match(sheet: Alignment, wanted: Mapping[str, int], key: Callable[[Cell], str | None]) -> Alignment:
+    """The first claimant takes the slot, until `settle_copies` has chosen among them."""
+    claims = {wanted[name]: cell for cell in reversed(sheet.own_cells) if (name := key(cell)) and name in wanted}
+    return sheet.placing(claims)
 
 
-def _settle_copies(
-    slots: list[Slot], index: int, copies: list[Cell], cells: list[Cell], notes: list[str]
-) -> list[Cell]:
-    slot = slots[index]
-    copies[0].slot = None
-    if slot.role == "answer":
-        worked = [cell for cell in copies if not lacks_work(cell, slot)]
-        chosen = last_before_test(slots, index, worked, cells) if worked else copies[-1]
-        spare = [cell for cell in copies if is_blank(cell, slot) or same_code(cell.source, slot.released)]
-        spare += [cell for cell in copies if cell.source == chosen.source]
-        if slot.kind != "code" and worked:
-            chosen.source, spare = "\n\n".join(dict.fromkeys(cell.source for cell in worked)), copies
-    else:
-        spare = [cell for cell in copies if cell.source.strip() == slot.released.strip()]
-        before = {cell.slot: i for i, cell in enumerate(cells) if cell.slot is not None and cell.slot < index}
-        start = before[max(before)] if before else -1
-        chosen = next((cell for cell in spare or copies if cells.index(cell) > start), (spare or copies)[-1])
-    chosen.slot = index
-    if slot.grade_id:
-        notes.append(f"Cell `{slot.grade_id}` was there {len(copies)} times; one copy was graded.")
-    return [cell for cell in cells if cell is chosen or cell not in spare]
+def settle_copies(sheet: Alignment) -> Alignment:
+    """Of a cell that was pasted, one copy stands for it. Copies that hold nothing new are dropped."""
+    for index, copies in _copies(sheet).items():
+        slot = sheet.slots[index]
+        settle = _settle_locked if slot.role != "answer" else _settle_code if slot.kind == "code" else _settle_text
+        sheet = settle(sheet, index, copies)
+        if slot.grade_id:
+            sheet = sheet.noting(f"Cell `{slot.grade_id}` was there {len(copies)} times; one copy was graded.")
+    return sheet
 
 
-def last_before_test(slots: list[Slot], index: int, candidates: list[Cell], cells: list[Cell]) -> Cell:
-    """The version that running the notebook from the top would test; failing that, the last one."""
-    end = position_of_test(slots, index, cells)
-    return ([cell for cell in candidates if cells.index(cell) < end] or candidates)[-1]
+def _copies(sheet: Alignment) -> dict[int, list[Cell]]:
+    if not sheet.own_cells:
+        return {}
+    tags = {slot.grade_id for slot in sheet.slots if slot.grade_id}
+    alike: defaultdict[Hashable, list[Cell]] = defaultdict(list)
+    for cell in sheet.cells:
+        alike[(cell.grade_id,) if cell.grade_id in tags else cell.id or cell].append(cell)
+    return {sheet.index_of[cells[0]]: cells for cells in alike.values() if cells[1:] and cells[0] in sheet.index_of}
 
 
-def position_of_test(slots: list[Slot], index: int, cells: list[Cell]) -> int:
-    """Where the first test of an answer is or, if it is gone, where it would be put back."""
-    test = next((i for i, slot in enumerate(slots) if slot.role == "test" and index in slot.answers), len(slots))
-    later = [
-        (cell.slot, position) for position, cell in enumerate(cells) if cell.slot is not None and cell.slot >= test
-    ]
-    return min(later)[1] if later else len(cells)
+def _settle_code(sheet: Alignment, index: int, copies: list[Cell]) -> Alignment:
+    slot = sheet.slots[index]
+    worked = [cell for cell in copies if could_answer(cell, slot)] or [c for c in copies if is_filled_in(c, slot)]
+    chosen = sheet.last_tested(index, worked) if worked else copies[-1]
+    spare = {c for c in copies if c.source == chosen.source or is_blank(c, slot) or same_code(c.source, slot.released)}
+    return sheet.placing({index: chosen}).without(spare - {chosen})
 
 
-def _match_by_text(slots: list[Slot], cells: list[Cell]) -> None:
-    found = {cell.slot for cell in cells}
-    theirs = [cell.source.strip() if cell.slot is None else cell.slot for cell in cells]
-    ours = [index if index in found else slot.released.strip() for index, slot in enumerate(slots)]
-    codes: dict[object, int] = {}
-    # The longest common subsequence, since stubs, and sometimes tests, read alike.
-    for block in LCSseq.editops(_as_codes(ours, codes), _as_codes(theirs, codes)).as_matching_blocks():
-        for step in range(block.size):
-            cells[block.b + step].slot = block.a + step
-    found = {cell.slot for cell in cells}
-    moved = {text: index for index, text in enumerate(ours) if index not in found and text and ours.count(text) == 1}
-    for cell in cells:
-        if cell.slot is None:
-            cell.slot = moved.pop(cell.source.strip(), None)
+def _settle_text(sheet: Alignment, index: int, copies: list[Cell]) -> Alignment:
+    worked = [cell for cell in copies if not is_blank(cell, sheet.slots[index])]
+    return join(sheet, index, worked or copies[-1:]).without(set(copies))
 
 
-def _as_codes(keys: list[str | int], codes: dict[object, int]) -> list[int]:
-    return [codes.setdefault(key, len(codes)) for key in keys]
+def _settle_locked(sheet: Alignment, index: int, copies: list[Cell]) -> Alignment:
+    """An unedited copy is preferred, and of those the first that is below the slot before."""
+    unedited = [cell for cell in copies if cell.source.strip() == sheet.slots[index].released.strip()]
+    before = max((each for each in sheet.placed if each < index), default=None)
+    start, choices = -1 if before is None else sheet.position(before), unedited or copies
+    chosen = next((cell for cell in choices if sheet.position_of[cell] > start), choices[-1])
+    return sheet.placing({index: chosen}).without(set(unedited) - {chosen})
 
 
-def gap(index: int, cells: list[Cell]) -> list[Cell]:
-    """The cells between a slot's nearest neighbours, and those round the slot itself."""
-    placed = {cell.slot: position for position, cell in enumerate(cells) if cell.slot is not None}
-    start = placed.get(max((slot for slot in placed if slot < index), default=-1), -1)
-    after = list(takewhile(lambda cell: cell.slot in (None, index), cells[start + 1 :]))
-    if end := placed.get(min((slot for slot in placed if slot > index), default=-1)):
-        after += list(takewhile(lambda cell: cell.slot in (None, index), reversed(cells[:end])))
-    return [cell for cell in cells if cell in after]
+def join(sheet: Alignment, index: int, parts: list[Cell]) -> Alignment:
+    """Make one written answer of several cells, with the pictures of them all."""
+    pictures = {name: data for cell in parts for name, data in cell.attachments.items()}
+    whole = replace(parts[-1], source="\n\n".join(dict.fromkeys(cell.source for cell in parts)), attachments=pictures)
+    return sheet.rewriting({parts[-1]: whole}).placing({index: whole}).without(parts)
+
+
+def match_by_text(sheet: Alignment) -> Alignment:
+    """Failing those, a cell that reads as the slot was released. Stubs and tests may read alike, so order counts."""
+    if len(sheet.placed) == len(sheet.slots):
+        return sheet
+    ours = [index if index in sheet.placed else slot.released.strip() for index, slot in enumerate(sheet.slots)]
+    theirs = [sheet.index_of.get(cell, cell.source.strip()) for cell in sheet.cells]
+    codes = {key: number for number, key in enumerate([*ours, *theirs])}
+    blocks = LCSseq.editops([codes[key] for key in ours], [codes[key] for key in theirs]).as_matching_blocks()
+    return sheet.placing({each.a + step: sheet.cells[each.b + step] for each in blocks for step in range(each.size)})
+
+
+def match_moved_text(sheet: Alignment) -> Alignment:
+    """A cell that is out of order is still known by its text, if no other missing slot reads the same."""
+    missing = {index: slot.released.strip() for index, slot in enumerate(sheet.slots) if index not in sheet.placed}
+    counts = Counter(missing.values())
+    wanted = {text: index for index, text in missing.items() if counts[text] == 1}
+    return _match(sheet, wanted, lambda cell: cell.source.strip())
+
+
+def note_lost_tags(sheet: Alignment) -> Alignment:
+    """Say so once, if any tagged cell had to be found in another way."""
+    if all(sheet.slots[index].grade_id in ("", cell.grade_id) for index, cell in sheet.placed.items()):
+        return sheet
+    return sheet.noting("Some cells had lost their nbgrader tags, and were recognised by their id or their text.")
+
+
+def drop_stray_stubs(sheet: Alignment) -> Alignment:
+    """A spare copy of a stub would overwrite the real answer."""
+    stubs = {slot.released.strip() for slot in sheet.slots if slot.role == "answer"}
+    spare = {cell for cell in sheet.own_cells if cell.source.strip() in stubs}
+    return sheet.without(spare) if spare else sheet

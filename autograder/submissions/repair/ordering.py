@@ -1,77 +1,108 @@
-"""Put cells back in an order that runs, moving as few as possible."""
+"""Rules that leave every slot filled once, in an order that runs, moving as few cells as possible."""
 
 import re
 from dataclasses import replace
-from itertools import takewhile
 
 from autograder.course.assignment import Slot
+from autograder.course.code import defined_names
 from autograder.submissions.cells import Cell
-from autograder.submissions.repair.matching import gap
+from autograder.submissions.repair.alignment import Alignment
+from autograder.submissions.repair.work import could_answer, rivals_of
 
 
-def put_in_order(slots: list[Slot], cells: list[Cell], notes: list[str], literal: bool) -> list[Cell]:
-    """If `literal`, nothing is moved, and of the missing cells only the instructor's locked ones run."""
-    if [cell.slot for cell in cells if cell.slot is not None] == list(range(len(slots))):
-        return cells
-    by_slot = {cell.slot: cell for cell in cells if cell.slot is not None}
-    settled = _longest_run_in_order(slots, list(by_slot))
-    strays = {index for index in by_slot.keys() - settled if not (literal or _may_stay(slots, index, cells, settled))}
-    ordered = [cell for cell in cells if cell.slot not in strays]
-    for index, slot in enumerate(slots):
-        if index in by_slot and index not in strays:
-            continue
-        cell = by_slot.get(index) or Cell(
-            slot.kind, slot.released if slot.role == "answer" else slot.source, slot=index
-        )
-        if index not in by_slot and slot.role in ("free", "answer") and slot.kind == "code":
-            # A cell of the student's own in its place may be this one, rewritten.
-            rewritten = any(each.slot is None and each.kind == "code" for each in gap(index, cells))
-            if literal or (rewritten and slot.role == "free"):
-                cell.source = ""
-            elif slot.role == "free" and slot.source.strip():
-                notes.append(
-                    f"The cell that begins `{slot.source.strip().splitlines()[0][:40]}` was missing, and was put in."
-                )
-        block = _with_helpers(cell, cells) if slot.role == "answer" and index in strays else [cell]
-        if slot.role == "test":  # as late as it can go, after whatever the student added to the answer
-            later = min((each for each in settled if each > index), default=None)
-            position = len(ordered) if later is None else ordered.index(by_slot[later])
+def put_in_order(sheet: Alignment) -> Alignment:
+    """Cells that are out of place are moved back, and those that are missing are put in."""
+    if sheet.order == list(range(len(sheet.slots))):
+        return sheet
+    settled = sheet.in_order(sheet.placed)
+    strays = {index for index in sheet.placed.keys() - settled if not _may_stay(sheet, index, settled)}
+    ordered = sheet.without({cell for index in strays for cell in _leaving(sheet, index)})
+    for index, slot in enumerate(sheet.slots):
+        if index in strays:
+            ordered = _put_back(ordered, index, settled, sheet.placed[index], _helpers(sheet, index))
+            ordered = ordered.noting(*_note(slot, "was out of place, and was moved back"))
+        elif index not in sheet.placed:
+            ordered = _put_back(ordered, index, settled, _fresh(slot), ([], []))
+            ordered = ordered.noting(*_note(slot, "was missing, and was put in"))
         else:
-            earlier = max((each for each in settled if each < index), default=None)
-            position = 0 if earlier is None else ordered.index(by_slot[earlier]) + 1
-        ordered[position:position] = block
-        if slot.grade_id and (slot.kind == "code" or slot.graded):
-            done = "was out of place, and was moved back" if index in strays else "was missing, and was put in"
-            notes.append(f"Cell `{slot.grade_id}` {done}.")
-        by_slot[index] = cell
-        settled.add(index)
+            continue
+        settled = settled | {index}
     return ordered
 
 
-def _longest_run_in_order(slots: list[Slot], order: list[int]) -> set[int]:
-    """The cells to leave where they are. Answers weigh most, since the student's other cells depend on them."""
-    best: dict[int, tuple[int, tuple[int, ...]]] = {}
-    for index in order:
-        weight, run = max((found for end, found in best.items() if end < index), default=(0, ()))
-        best[index] = (weight + (3 if slots[index].role == "answer" else 2), (*run, index))
-    return set(max(best.values(), default=(0, ()))[1])
+def fill_in_only(sheet: Alignment) -> Alignment:
+    """Nothing is moved, and an unlocked cell that the student deleted stays empty."""
+    settled = sheet.in_order(sheet.placed)
+    for index, slot in enumerate(sheet.slots):
+        if index not in sheet.placed:
+            deleted = slot.kind == "code" and slot.role in ("free", "answer")
+            sheet = _put_back(sheet, index, settled, Cell("code", "") if deleted else _fresh(slot), ([], []))
+            sheet = sheet.noting(*(() if deleted else _note(slot, "was missing, and was put in")))
+            settled = settled | {index}
+    return sheet
 
 
-def _may_stay(slots: list[Slot], index: int, cells: list[Cell], settled: set[int]) -> bool:
-    """An answer that was moved up may be needed there, so long as the code that it was given is still above it."""
-    position = next(i for i, cell in enumerate(cells) if cell.slot == index)
-    above = {cell.slot for cell in cells[:position]} & settled
-    given = {i for i, slot in enumerate(slots[:index]) if slot.kind == "code" and slot.role in ("given", "free")}
-    needed = {i for i in given if "skip-execution" not in slots[i].metadata.get("tags", ())}
-    # What it uses from other answers must be above it too, and it must not overwrite what they define.
-    words = set(re.findall(r"\w+", slots[index].model))
-    needed |= {i for i, slot in enumerate(slots[:index]) if slot.names & words}
-    return slots[index].role == "answer" and needed <= above and all(each < index for each in above if each is not None)
+def put_stubs_back(sheet: Alignment) -> Alignment:
+    """A stub that was set aside may give imports or values, so it still runs: above the answer and its helpers."""
+    for index, stub in sheet.stubs.items():
+        sheet = sheet.inserting(sheet.position(index) - len(sheet.beside(index)[0]), stub)
+    return sheet
 
 
-def _with_helpers(answer: Cell, cells: list[Cell]) -> list[Cell]:
-    """An answer that moves takes along copies of the student's own code from just above and below it."""
-    position = cells.index(answer)
-    sides = (reversed(cells[:position]), cells[position + 1 :])
-    above, below = ([c for c in takewhile(lambda c: c.slot is None, side) if c.kind == "code"] for side in sides)
-    return [*map(replace, reversed(above)), answer, *map(replace, below)]
+def _fresh(slot: Slot) -> Cell:
+    return Cell(slot.kind, slot.released if slot.role == "answer" else slot.source)
+
+
+def _put_back(
+    sheet: Alignment, index: int, settled: set[int], cell: Cell, helpers: tuple[list[Cell], list[Cell]]
+) -> Alignment:
+    """A test goes in below whatever the student added there. Any other cell goes above it, since theirs may need it."""
+    if sheet.slots[index].role == "test":
+        later = min((each for each in settled if each > index), default=None)
+        position = len(sheet.cells) if later is None else sheet.position(later)
+    else:
+        earlier = max((each for each in settled if each < index), default=None)
+        position = 0 if earlier is None else sheet.position(earlier) + 1
+    return sheet.inserting(position, *helpers[0], cell, *helpers[1]).placing({index: cell})
+
+
+def _note(slot: Slot, what: str) -> list[str]:
+    if slot.grade_id:
+        return [f"Cell `{slot.grade_id}` {what}."] if slot.kind == "code" or slot.graded else []
+    lines = slot.source.strip().splitlines() if slot.kind == "code" else []
+    return [f"The cell that begins `{line[:40]}` {what}." for line in lines[:1]]
+
+
+def _may_stay(sheet: Alignment, index: int, settled: set[int]) -> bool:
+    """An answer that was moved up may be needed there, so long as all that it needs is still above it."""
+    slot = sheet.slots[index]
+    if slot.role != "answer" or rivals_of(sheet.slots, index)[1:]:
+        return False
+    above = settled.intersection(sheet.order[: sheet.order.index(index)])
+    words = set(re.findall(r"\w+", slot.model))
+    needed = {each for each, other in enumerate(sheet.slots[:index]) if _is_given_code(other) or other.names & words}
+    return needed <= above and max(above, default=-1) < index
+
+
+def _is_given_code(slot: Slot) -> bool:
+    runs = slot.kind == "code" and "skip-execution" not in slot.metadata.get("tags", ())
+    return runs and slot.role in ("given", "free")
+
+
+def _helpers(sheet: Alignment, index: int) -> tuple[list[Cell], list[Cell]]:
+    """An answer that moves takes copies of the student's code from above and below it, but for others' answers."""
+    if sheet.slots[index].role != "answer":
+        return [], []
+    others = [slot for each, slot in enumerate(sheet.slots) if slot.names and each != index]
+
+    def copies(cells: list[Cell]) -> list[Cell]:
+        return [replace(c) for c in cells if c.kind == "code" and not any(could_answer(c, slot) for slot in others)]
+
+    above, below = sheet.beside(index)
+    return copies(above), copies(below)
+
+
+def _leaving(sheet: Alignment, index: int) -> list[Cell]:
+    """A cell that moves, with any draft of it from just above, which would overwrite it from there."""
+    names = sheet.slots[index].names if not rivals_of(sheet.slots, index)[1:] else frozenset()
+    return [sheet.placed[index], *(cell for cell in sheet.beside(index)[0] if names & defined_names(cell.source))]

@@ -1,14 +1,31 @@
 """Rebuild a notebook from the instructor's cells and the student's work, and say what had to be repaired."""
 
-import ast
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from autograder.course.assignment import Slot
-from autograder.course.code import definitions, statements
 from autograder.submissions.cells import Cell
-from autograder.submissions.repair.answers import adopt_by_name, adopt_by_place, in_doubt
-from autograder.submissions.repair.matching import is_blank, match
-from autograder.submissions.repair.ordering import put_in_order
+from autograder.submissions.repair import answers, doubt, matching, ordering, restoring
+from autograder.submissions.repair.alignment import Alignment
+from autograder.submissions.repair.work import is_blank
+
+Rule = Callable[[Alignment], Alignment]
+
+# Surer signs come first, so that a weaker one only fills what they left.
+_MATCH: list[Rule] = [
+    matching.match_by_tag,
+    matching.match_by_id,
+    matching.settle_copies,
+    matching.match_by_text,
+    matching.match_moved_text,
+    matching.note_lost_tags,
+    matching.drop_stray_stubs,
+]
+# Every answer looks beside its own stub before any looks further, where it might take a neighbour's.
+_ADOPT: list[Rule] = [answers.adopt_where_it_runs, answers.adopt_where_it_was_left]
+# Additions are read from a locked cell once it is code again, and before its text is replaced.
+_RESTORE: list[Rule] = [restoring.restore_types, restoring.keep_additions, restoring.restore_locked]
 
 
 @dataclass
@@ -29,66 +46,55 @@ class Repaired:
 
 
 def repair(slots: list[Slot], submitted: list[Cell]) -> Repaired:
-    repaired = _rebuild(slots, submitted, literal=False)
-    if repaired.notes and (literal := _rebuild(slots, submitted, literal=True)).work() != repaired.work():
-        repaired.literal = literal
-    return repaired
+    matched = _apply(_MATCH, Alignment(slots, submitted))
+    adopted = _apply(_ADOPT, matched)
+    found = _apply([answers.adopt_by_place, answers.drop_repeats], adopted)
+    ordered = _apply([*_RESTORE, ordering.put_in_order, ordering.put_stubs_back], found)
+    cells, notes = _finish(ordered, doubt.unsure_answers(found))
+    repaired = Repaired(cells, notes, _recognised(adopted), _foreign(found), _has_stray_text(found))
+    if not notes:
+        return repaired
+    as_left = _apply([answers.adopt_for_the_marker, answers.adopt_by_place], matched)
+    unsure = {cell.slot for cell in cells if cell.in_doubt and cell.slot is not None}
+    unsure |= doubt.unseen_answers(found, as_left)
+    cells, notes = _finish(_apply([*_RESTORE, ordering.fill_in_only, ordering.put_stubs_back], as_left), unsure)
+    literal = replace(repaired, cells=cells, notes=notes)
+    return repaired if literal.work() == repaired.work() else replace(repaired, literal=literal)
 
 
-def _rebuild(slots: list[Slot], submitted: list[Cell], literal: bool) -> Repaired:
-    notes: list[str] = []
-    cells = match(slots, [replace(cell) for cell in submitted], notes)
-    adopt_by_name(slots, cells, notes, only_marked_by_hand=literal)
-    answers = [index for index, slot in enumerate(slots) if slot.role == "answer"]
-    found = {cell.slot for cell in cells} - {None}
-    recognised = max(len(found) / max(len(slots), 1), len(found.intersection(answers)) / (len(answers) + 1))
-    for index in answers:
-        adopt_by_place(slots, index, cells, notes)
-    foreign, stray = _foreign(slots, cells), any(_is_stray_text(slots, cell) for cell in cells)
-    doubtful = in_doubt(slots, cells)
-    cells = put_in_order(slots, _restore_text(slots, cells, notes), notes, literal)
-    for cell in cells:
-        cell.blank = cell.slot is not None and slots[cell.slot].role == "answer" and is_blank(cell, slots[cell.slot])
-        cell.in_doubt = cell.slot in doubtful
-    return Repaired(cells, notes, recognised, foreign, stray)
+def _apply(rules: Sequence[Rule], sheet: Alignment) -> Alignment:
+    return reduce(lambda so_far, rule: rule(so_far), rules, sheet)
 
 
-def _foreign(slots: list[Slot], cells: list[Cell]) -> float:
+def _finish(sheet: Alignment, unsure: set[int]) -> tuple[list[Cell], list[str]]:
+    """The cells, each with its slot and what is known of its answer, and the notes."""
+    mistakable = unsure | doubt.crossed_answers(sheet) | doubt.overwritten_answers(sheet, unsure)
+    doubtful = doubt.with_dependants(sheet, mistakable)
+    blank = {index for index in sheet.with_role("answer") if is_blank(sheet.placed[index], sheet.slots[index])}
+    indices = ((cell, sheet.index_of.get(cell)) for cell in sheet.cells)
+    return [cell.standing_for(i, i in blank, i in doubtful) for cell, i in indices], list(sheet.notes)
+
+
+def _recognised(sheet: Alignment) -> float:
+    asked = sheet.with_role("answer")
+    return max(len(sheet.placed) / max(len(sheet.slots), 1), len(sheet.placed.keys() & asked) / (len(asked) + 1))
+
+
+def _foreign(sheet: Alignment) -> float:
     """Assignments often share grade ids. A test that is as released, yet is not our test, came from another release."""
-    texts = {cell.source.strip() for cell in cells}
-    tests = [(cell, slots[cell.slot]) for cell in cells if cell.slot is not None and slots[cell.slot].role == "test"]
-    signs = [slot.released.strip() not in texts and cell.unchanged for cell, slot in tests]
-    prose = [slot.released.strip() not in texts for slot in slots if slot.kind == "markdown" and slot.role != "answer"]
+    texts = {cell.source.strip() for cell in sheet.cells}
+    absent = [slot.released.strip() not in texts for slot in sheet.slots]
+    signs = [absent[i] and sheet.placed[i].unchanged for i in sheet.with_role("test") if i in sheet.placed]
+    prose = [absent[index] for index in _prose(sheet)]
     return sum(signs + prose) / len(signs + prose) if any(signs) and prose else 0.0
 
 
-def _is_stray_text(slots: list[Slot], cell: Cell) -> bool:
-    if cell.slot is None:
-        return bool(cell.source.strip()) and (cell.kind != "code" or not statements(cell.source))
-    slot = slots[cell.slot]
-    return slot.kind == "markdown" and slot.role != "answer" and cell.source.strip() != slot.released.strip()
+def _has_stray_text(sheet: Alignment) -> bool:
+    """In a cell of the student's own, or typed into one of the instructor's."""
+    prose = ((sheet.placed[index], sheet.slots[index]) for index in _prose(sheet) if index in sheet.placed)
+    edited = any(cell.source.strip() != slot.released.strip() for cell, slot in prose)
+    return edited or any(map(answers.is_text, sheet.own_cells))
 
 
-def _restore_text(slots: list[Slot], cells: list[Cell], notes: list[str]) -> list[Cell]:
-    restored = []
-    for cell in cells:
-        slot = slots[cell.slot] if cell.slot is not None else None
-        if slot and slot.kind != cell.kind and slot.role != "free":
-            notes.append(f"Cell `{slot.grade_id}` had become a {cell.kind} cell, and was made {slot.kind} again.")
-            cell.kind = slot.kind
-        restored.append(cell)
-        if slot and slot.role in ("test", "given"):
-            if cell.source.strip() != slot.released.strip() and not cell.unchanged:
-                notes.append(f"Locked cell `{slot.grade_id}` had been edited; the instructor's version was used.")
-                if added := _additions(cell, slot):
-                    restored.insert(len(restored) - (slot.role == "test"), Cell(cell.kind, added))
-            cell.source = slot.source
-    return restored
-
-
-def _additions(cell: Cell, slot: Slot) -> str:
-    """Work that was typed into a locked cell is kept, in a cell of its own."""
-    if cell.kind != "code":
-        return "\n".join(line for line in cell.source.split("\n") if line not in slot.released.split("\n")).strip()
-    theirs = {getattr(node, "name", None) or ast.unparse(node) for node in statements(slot.source) or []}
-    return definitions(cell.source, leaving_out=theirs).strip()
+def _prose(sheet: Alignment) -> list[int]:
+    return [index for index in sheet.with_role("given", "free") if sheet.slots[index].kind == "markdown"]

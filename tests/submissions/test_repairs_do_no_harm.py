@@ -5,11 +5,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.course.errors import CourseError
 from tests import courses
-
-
-def answer(grade_id, model, given=""):
-    source = f"{given}### BEGIN SOLUTION\n{model}\n### END SOLUTION"
-    return courses.tagged(new_code_cell(source), grade_id, solution=True)
+from tests.submissions.mixes import answer
 
 
 @pytest.fixture

@@ -161,6 +161,23 @@ def answer_below_its_check(sheet, name):
     sheet.named[name] = fresh
 
 
+def answer_dragged_up(sheet, name):
+    _drag(sheet, name, -2)
+
+
+def answer_dragged_down(sheet, name):
+    _drag(sheet, name, 3)
+
+
+def check_dragged_down(sheet, name):
+    _drag(sheet, f"{name}_test", 2)
+
+
+def _drag(sheet, name, steps):
+    if (position := sheet.position(name)) is not None:
+        sheet.cells.insert(max(position + steps, 0), sheet.cells.pop(position))
+
+
 def scratch_work(sheet, name):
     sheet.put([new_code_cell("%time scratch = 1\nprint(scratch)\n1 / 0"), new_markdown_cell("Note to self")], name)
 
@@ -172,3 +189,4 @@ CHECK_EDITS += [check_pasted_twice, answer_below_its_check]
 ANSWER_EDITS = [tag_damaged, answer_retyped, answer_moved_to_the_end, answer_moved_to_the_top, answer_pasted_twice]
 ANSWER_EDITS += [stub_pasted_below, answer_in_a_new_cell, answer_above_the_stub, answer_below_the_stub]
 EDITS = FILE_EDITS + CHECK_EDITS + ANSWER_EDITS
+DRAGS = [answer_dragged_up, answer_dragged_down, check_dragged_down]

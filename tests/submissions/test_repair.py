@@ -13,7 +13,7 @@ from autograder.grading.job import Job
 from autograder.grading.submission import grade_submission
 from autograder.integrations.scaffold import create_course
 from tests import courses
-from tests.grading import damage
+from tests.submissions import damage, mixes
 
 WRONG_KALMAN = "def kalman_step(m, v, q, r, z):\n    k = v / (v + r)\n    return m + k * (z - m), (1 - k) * v, k"
 
@@ -186,12 +186,18 @@ def test_questions_that_share_a_name(one_name, edit):
     assert one_name.points(sheet) == one_name.earned
 
 
-def test_a_failing_answer_that_may_be_the_wrong_cell_goes_to_a_person(one_name):
+def test_answers_that_may_be_the_wrong_cells_go_to_a_person_whether_they_pass_or_fail(one_name):
     sheet = one_name.sheet()
-    for edit in (damage.tags_and_ids_stripped, damage.answer_moved_to_the_end):
+    for edit in (damage.answer_in_a_new_cell, damage.answer_moved_to_the_end):
         edit(sheet, "q0")
-    damage.answer_moved_to_the_end(sheet, "q1")
-    assert one_name.points(sheet) == {"q0_test": 2, "q1_test": 2, "q2_test": None, "q3_test": 2}
+        edit(sheet, "q1")
+    assert one_name.points(sheet) == {"q0_test": None, "q1_test": None, "q2_test": 0, "q3_test": 2}
+
+
+@pytest.mark.parametrize("shape", mixes.SHAPES)
+def test_no_mix_of_damage_gives_a_wrong_score_and_few_need_a_marker(tmp_path, shape):
+    wrong, counts = mixes.Paper(tmp_path, *shape()).tally(range(400))
+    assert wrong == [] and counts["parts_to_mark"] < 0.15 * counts["parts"]
 
 
 def test_an_excluded_students_loose_notebook_is_passed_over(tmp_path):
