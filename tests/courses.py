@@ -193,7 +193,7 @@ def feedback(root, student, assignment="hw"):
 
 @contextmanager
 def dask_cluster(folder):
-    """A real scheduler and two workers on loopback: its address, and the workers' processes."""
+    """A real scheduler and two workers on loopback: its address, and the processes, the scheduler's first."""
 
     def start(*arguments):
         command = [SCRIPTS / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
@@ -210,7 +210,7 @@ def dask_cluster(folder):
         address = json.loads(contact.read_text())["address"]
         for _ in range(2):
             start("worker", address, "--nthreads", "1", "--no-nanny")
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()

@@ -8,20 +8,10 @@ from typing import Protocol
 
 from autograder.course.errors import CourseError
 from autograder.grading.job import Job
-from autograder.grading.notebook import model_notebooks
-from autograder.grading.submission import Graded, grade_submission, score_notebooks
+from autograder.grading.model import model_run
+from autograder.grading.submission import Graded, grade_submission
 from autograder.sandbox.confine import obstacle
 from autograder.sandbox.pool import Sandbox
-
-_NOT_THE_STUDENTS = (
-    "ModuleNotFoundError",
-    "FileNotFoundError",
-    "PermissionError",
-    "URLError",
-    "ConnectionError",
-    "gaierror",
-)
-
 
 _kept: list[Sandbox] = []
 _starting = threading.Lock()
@@ -63,28 +53,9 @@ class LocalEngine:
 
     def grade(self, job: Job, files: Mapping[str, bytes]) -> Graded:
         self._prepare(job)
-        return grade_submission(job, self.sandbox, files)
+        return grade_submission(job, self.sandbox, files, lambda: model_run(job, self.sandbox).misses)
 
     def try_model(self, job: Job) -> list[str]:
-        """Where the instructor's own solution misses full marks. If this machine is the cause, nobody is graded."""
+        """Where the instructor's own solution misses full marks. If no test can run here, nobody is graded."""
         self._prepare(job)
-        misses = []
-        for scored in score_notebooks(job, self.sandbox, model_notebooks(job.assignment), job.assignment.files):
-            failures = [each.failure for each in scored.run.results.values() if each.failure]
-            for cell, item in scored.items.items():
-                if cell in scored.missed:
-                    reply = scored.run.results[cell].reply
-                    cause = f"{reply.failure.type}: {reply.failure.message}" if reply and reply.failure else item.status
-                    where = f"{scored.notebook.name}.ipynb, cell {item.cell}"
-                    misses.append(
-                        f"Your own solution gets {item.points or 0:g} of {item.max_points:g} in {where} ({cause})."
-                    )
-            if misses and (blocked := next((each for each in failures if each.type in _NOT_THE_STUDENTS), None)):
-                raise CourseError(
-                    f"Nobody was graded, because your own {scored.notebook.name}.ipynb cannot run "
-                    "in the sandbox: "
-                    f"{blocked.type}: {blocked.message}. It has this Python's packages, the assignment's files and the "
-                    "folders in `readable` in course_config.py, by absolute path. "
-                    "It has no network, and writes only where it runs."
-                )
-        return misses
+        return model_run(job, self.sandbox).warnings

@@ -24,6 +24,8 @@ from autograder.submissions.cells import Cell
 
 OpenRun = Mapping[Cell, StepResult]
 
+_MOST_NOTES = 5
+
 
 def explain(job: Job, scored: Scored, workspace: Workspace) -> Scored:
     """`workspace` must hold the files as they were handed in: the hidden run may have written inputs to disk."""
@@ -34,6 +36,13 @@ def explain(job: Job, scored: Scored, workspace: Workspace) -> Scored:
         if judged.stand_ins and scored.items[cell].status == "correct":
             findings[cell] = messages.charged_once(judged.stand_ins)
     return scored.with_items({cell: replace(scored.items[cell], finding=each) for cell, each in findings.items()})
+
+
+def passed_over(run: HiddenRun) -> list[str]:
+    """A note on each of the student's statements that could not run here."""
+    skipped = (error for result in run.results.values() if result.reply for error in result.reply.skipped)
+    notes = (messages.passed_over(error, _sources(run)) for error in skipped if error.type != "NameError")
+    return list(dict.fromkeys(filter(None, notes)))[:_MOST_NOTES]
 
 
 def _needs_words(scored: Scored, cell: Cell) -> bool:
@@ -82,8 +91,8 @@ def _finding(job: Job, scored: Scored, shown: OpenRun, cell: Cell) -> Finding:
             seconds = job.function_seconds if each is cell and slot.scored else job.cell_seconds
             return messages.stopped(reason, seconds, job.policy.limits)
     sources = _sources(run)
-    if failed and (again := _same_failure(run, shown, failed)) and again.failure:
-        return messages.cell_failed(again.failure, sources)
+    if failed and _same_failure(run, shown, failed) and (error := shown[failed].cause):
+        return messages.cell_failed(error, sources)
     if slot.scored:
         return messages.no_answer(slot.scored, reply)
     if reply and messages.failed_in_the_open(slot, reply):
@@ -100,7 +109,7 @@ def _wrong_answer(job: Job, judged: Judged, shown: StepResult | None) -> Finding
 
 def _same_failure(hidden: HiddenRun, shown: OpenRun, cell: Cell) -> Reply | None:
     """The open run's reply, if it failed as the hidden run did. It may not: earlier notebooks' files are absent."""
-    first, second = hidden.results[cell].failure, shown[cell].failure if cell in shown else None
+    first, second = hidden.results[cell].cause, shown[cell].cause if cell in shown else None
     return shown[cell].reply if first and second and first.type == second.type else None
 
 

@@ -35,14 +35,35 @@ class HiddenRun:
 
     def failed_cell(self, test: Cell) -> Cell | None:
         """The cell that raised, or was stopped, before it could define what this test uses."""
-        notebook = self.notebook
-        suspects = notebook.answers(notebook.tests[test])
-        if (failure := self.results[test].failure) and failure.type == "NameError":
-            missing = set(re.findall(r"'(\w+)'", failure.message)[:1])
-            earlier = (cell for cell in reversed(notebook.above(test)) if cell not in notebook.tests)
-            suspects += [cell for cell in earlier if cell in self.results and missing & defined_names(cell.source)]
-        results = ((cell, self.results[cell]) for cell in suspects if cell in self.results)
-        return next((cell for cell, result in results if result.stopped or result.failure), None)
+        answers = (cell for cell in self.notebook.answers(self.notebook.tests[test]) if cell in self.results)
+        cell = next((each for each in answers if self.results[each].stopped or self.results[each].failure), test)
+        while earlier := self._left_undefined_by(cell):
+            cell = earlier
+        return None if cell is test else cell
+
+    def _left_undefined_by(self, cell: Cell) -> Cell | None:
+        """Where a cell ends in a NameError: the cell above it that should have defined that name, and failed."""
+        error = self.results[cell].cause
+        if not error or error.type != "NameError":
+            return None
+        missing = set(re.findall(r"'(\w+)'", error.message)[:1])
+        failed = (each for each in self._run_above(cell) if self.results[each].stopped or self.results[each].cause)
+        return next((each for each in failed if missing & _bound_names(each.source)), None)
+
+    def needed_by(self, test: Cell) -> list[Cell]:
+        """Its answers, and the cells above that define a name which it or those cells use."""
+        answers = self.notebook.answers(self.notebook.tests[test])
+        words, needed = set(re.findall(r"\w+", test.source)), []
+        for cell in self._run_above(test):
+            if cell in answers or words & _bound_names(cell.source):
+                words.update(re.findall(r"\w+", cell.source))
+                needed.append(cell)
+        return needed[::-1]
+
+    def _run_above(self, cell: Cell) -> list[Cell]:
+        """Nearest first, and without the tests."""
+        above = reversed(self.notebook.above(cell))
+        return [each for each in above if each in self.results and each not in self.notebook.tests]
 
 
 def run_hidden(job: Job, notebook: Notebook, workspace: Workspace) -> HiddenRun:
@@ -98,6 +119,12 @@ def _with_helpers_put_right(
             better[cell] = helped
         settled.add(own.name)
     return better
+
+
+def _bound_names(source: str) -> frozenset[str]:
+    """What a cell defines and, near enough, what it imports."""
+    imports = re.findall(r"(?m)^\s*(?:from \S+ )?import (.*)", source)
+    return defined_names(source).union(re.findall(r"\w+", " ".join(imports)))
 
 
 def _merit(judged: Judged) -> tuple[float, bool]:

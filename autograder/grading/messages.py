@@ -54,6 +54,15 @@ def cell_failed(failure: Failure, sources: Mapping[str, str]) -> Finding:
     return Finding(summary, yours=_message(failure), try_next=_RESTART, pattern="cell-error")
 
 
+def passed_over(failure: Failure, sources: Mapping[str, str]) -> str | None:
+    """None unless the statement is the student's own."""
+    label, number = failure.frames[0] if failure.frames else ("", 0)
+    if not (label.startswith(STUDENT_LABEL) and (line := _line(sources.get(label, ""), number))):
+        return None
+    kind = f" ({failure.type})" if failure.type in KNOWN_ERRORS else ""
+    return f"`{line}` cannot run on the grader's machine{kind}, so it was passed over and the rest of its cell was run."
+
+
 def no_answer(name: str, reply: Reply | None) -> Finding:
     kind = reply.failure.type if reply and reply.failure else ""
     if kind == "NameError":

@@ -39,6 +39,23 @@ class StepResult:
     def failure(self) -> Failure | None:
         return self.reply.failure if self.reply else None
 
+    @property
+    def errors(self) -> list[Failure]:
+        """Those of statements that were passed over, then the one that ended it."""
+        return [*self.reply.skipped, *filter(None, [self.failure])] if self.reply else []
+
+    @property
+    def cause(self) -> Failure | None:
+        """The error that most explains why it did not do its job. A NameError tends to follow from an earlier one."""
+        if self.failure and self.failure.type != "NameError":
+            return self.failure
+        return next(iter(self.errors), None)
+
+    @property
+    def refusals(self) -> list[str]:
+        """The harmless things that the sandbox denied it."""
+        return [each.refused for each in (*self.errors, *(self.reply.results if self.reply else ())) if each.refused]
+
 
 @dataclass(frozen=True)
 class Workspace:

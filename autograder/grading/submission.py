@@ -3,7 +3,7 @@
 It flows once through read, repair, run, score and explain. Each stage takes a value and returns a new one.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as replace_field
 
@@ -13,7 +13,8 @@ from autograder.course.code import imported_modules
 from autograder.course.files import SECRET
 from autograder.gradebook.results import Result
 from autograder.grading.autograded import autograded_notebook
-from autograder.grading.explaining import explain
+from autograder.grading.doubts import ModelMisses, with_doubts
+from autograder.grading.explaining import explain, passed_over
 from autograder.grading.hidden_run import run_hidden
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
@@ -33,7 +34,9 @@ class Graded:
     files: dict[str, bytes]  # the contents of its autograded folder, less the instructor's own files
 
 
-def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes]) -> Graded:
+def grade_submission(
+    job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes], model_misses: Callable[[], ModelMisses] = dict
+) -> Graded:
     sources = job.assignment.notebooks
     found = find_notebooks(job.assignment, submitted)
     notes: list[str] = []
@@ -43,9 +46,9 @@ def grade_submission(job: Job, sandbox: Sandbox, submitted: Mapping[str, bytes])
     notebooks = [Notebook(source, found[source.name][1]) for source in sources if source.name in found]
     results = {each.name: not_handed_in(job, Notebook.answered(each, {})) for each in sources if each.name not in found}
     for scored in score_notebooks(job, sandbox, notebooks, files):
-        explained = explain(job, scored, workspace_for(job, sandbox, scored.notebook, files))
+        explained = explain(job, with_doubts(scored, model_misses), workspace_for(job, sandbox, scored.notebook, files))
         name, result = scored.notebook.name, explained.result()
-        repairs = [*notes, *result.repairs] if name == notebooks[0].name else result.repairs
+        repairs = [*(notes if name == notebooks[0].name else ()), *result.repairs, *passed_over(scored.run)]
         results[name] = replace(result, file=found[name][0], repairs=repairs)
         kept[f"{name}.ipynb"] = autograded_notebook(explained, job.show_model_answers)
     return Graded(Result([results[source.name] for source in sources]), kept)

@@ -1,7 +1,10 @@
 """The same confined engine on a Dask cluster. Files travel with each task, so no file system is shared."""
 
 import pickle
+import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from threading import Lock
 from typing import Any, Self, TypeVar
 
@@ -12,7 +15,8 @@ from autograder.grading.submission import Graded
 from autograder.sandbox.fork import SandboxError
 
 T = TypeVar("T")
-_PATIENCE = 30  # seconds to wait for the scheduler, and then for a first worker
+_PATIENCE = 30  # seconds to wait for the scheduler, or for a worker while there is none
+_POLL = 1  # seconds
 
 
 class ClusterEngine:
@@ -29,6 +33,9 @@ class ClusterEngine:
         self.width = jobs or 3 * sum(self._client.nthreads().values())  # enough in flight to hide the round trip
         self._jobs: dict[int, tuple[Job, Any]] = {}
         self._lock = Lock()
+        self._address = address
+        self._asked = self._had_workers = time.monotonic()
+        self._lost = ""
 
     def grade(self, job: Job, files: Mapping[str, bytes]) -> Graded:
         return self._call(LocalEngine.grade, job, list(files.items()))
@@ -39,18 +46,54 @@ class ClusterEngine:
     def _call(self, method: Callable[..., T], job: Job, *files: Any) -> T:
         from distributed import KilledWorker
 
-        with self._lock:
-            if id(job) not in self._jobs:  # a task, not scattered data: it is made again if its worker dies
-                self._jobs[id(job)] = job, self._client.submit(_receive, pickle.dumps(job), job.digest(), pure=False)
-        # Pickled here, because Dask would search a plain container for things that look like its own keys.
-        task = self._client.submit(_perform, method, self._jobs[id(job)][1], pickle.dumps(files), pure=False)
         try:
-            outcome: T = task.result()
+            outcome: T = self._await(self._submit(method, job, files))
         except KilledWorker:
             raise SandboxError("several workers died while grading it") from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
+
+    def _submit(self, method: Callable[..., Any], job: Job, files: Any) -> Any:
+        self._require_cluster()
+        with self._lock:
+            if id(job) not in self._jobs:  # a task, not scattered data: it is made again if its worker dies
+                self._jobs[id(job)] = job, self._client.submit(_receive, pickle.dumps(job), job.digest(), pure=False)
+        # Pickled here, because Dask would search a plain container for things that look like its own keys.
+        return self._client.submit(_perform, method, self._jobs[id(job)][1], pickle.dumps(files), pure=False)
+
+    def _await(self, task: Any) -> Any:
+        """Dask itself would wait for ever on a cluster that has gone."""
+        while True:
+            try:
+                return task.result(timeout=_POLL)
+            except TimeoutError:
+                self._require_cluster()
+            except CancelledError:
+                raise self._loss("its scheduler") from None
+
+    def _require_cluster(self) -> None:
+        with self._lock:
+            if self._client.status != "running":
+                self._lost = "its scheduler"
+            elif not self._lost and time.monotonic() - self._asked > _POLL:
+                self._lost = self._what_is_lost()
+        if self._lost:
+            raise self._loss(self._lost)
+
+    def _what_is_lost(self) -> str:
+        with suppress(OSError):  # a time-out too
+            if self._client.nthreads(callback_timeout=_PATIENCE):
+                self._had_workers = time.monotonic()
+            self._asked = time.monotonic()
+            return "all its workers" if self._asked - self._had_workers > _PATIENCE else ""
+        return "its scheduler"
+
+    def _loss(self, what: str) -> CourseError:
+        return CourseError(
+            f"The Dask cluster at {self._address} has lost {what}. The scores recorded so far are kept: "
+            "start it again and repeat the command, or leave out --scheduler."
+        )
 
     def __enter__(self) -> Self:
         return self

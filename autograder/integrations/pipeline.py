@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from autograder.course.course import Course
+from autograder.gradebook.read import Record
 from autograder.grading.classroom import Classroom, Options, Summary
 from autograder.grading.engine import Engine, LocalEngine, warm_sandbox
 from autograder.reports.feedback import FeedbackWriter
@@ -12,7 +13,25 @@ from autograder.reports.markup import number
 def grade(course: Course, assignment: str, options: Options | None = None, engine: Engine | None = None) -> Summary:
     options = options or Options()
     feedback = FeedbackWriter(course, course.require(assignment), options.force)
-    return Classroom(course, assignment, options, feedback.write).grade(engine or LocalEngine(warm_sandbox()))
+    doubts: list[str] = []
+
+    def publish(record: Record) -> None:
+        feedback.write(record)
+        doubts.extend(_doubts(record))
+
+    summary = Classroom(course, assignment, options, publish).grade(engine or LocalEngine(warm_sandbox()))
+    if doubts:
+        count = "1 tested part waits" if len(doubts) == 1 else f"{len(doubts)} tested parts wait"
+        summary.warnings.append(f"{count} for a marker, with no score. The first is {min(doubts)}")
+    return summary
+
+
+def _doubts(record: Record) -> Iterator[str]:
+    """The parts that the grader could not decide and that nobody has marked yet, each with the reason."""
+    for notebook, item in record.result.items if record.result else ():
+        mark = record.marks.get((notebook, item.cell))
+        if item.status == "manual" and item.finding and mark and mark.points is None:
+            yield f"{record.student}'s {item.cell}: {item.finding.summary}"
 
 
 def notices(summary: Summary) -> Iterator[tuple[str, str]]:

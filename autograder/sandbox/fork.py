@@ -65,7 +65,7 @@ class Fork:
             raise StoppedError("garbage")
         if reply.failure and reply.failure.exhausted:
             raise StoppedError(reply.failure.exhausted)
-        for failed in (reply.failure, *reply.results):
+        for failed in (reply.failure, *reply.skipped, *reply.results):
             if failed and failed.paths:
                 failed.refused, failed.paths = judge_paths(failed.paths, self._secret), []
         return reply

@@ -54,7 +54,7 @@ class Runner:
         try:
             self._busy = True
             if isinstance(step, wire.RunCell):
-                Shell.run_labelled(shell, step.label, step.source)
+                reply.skipped = Shell.run_labelled(shell, step.label, step.source)
             elif isinstance(step, wire.RunTest):
                 run_test(shell, step, reply, self._students_files)
             else:

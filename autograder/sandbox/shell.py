@@ -13,6 +13,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.sandbox.elsewhere import Elsewhere, one_import_each
 from autograder.sandbox.outputs import Capture, Outputs
 from autograder.sandbox.refusals import read_error
 from autograder.sandbox.wire import Error, Failure, as_text
@@ -20,6 +21,7 @@ from autograder.sandbox.wire import Error, Failure, as_text
 OUTPUTS = Outputs()
 STDOUT, STDERR = Capture(OUTPUTS, "stdout"), Capture(OUTPUTS, "stderr")
 _MOST_FRAMES = 30
+_MOST_SKIPPED = 50
 
 
 class _Results(DisplayHook):
@@ -51,11 +53,33 @@ class _Compiler(CachingCompiler):
 class Shell(InteractiveShell):
     failure: Failure | None = None
 
-    def run_labelled(self, label: str, source: str) -> None:
-        _Compiler.label = label
-        result = self.run_cell(source, store_history=True)
+    _elsewhere = Elsewhere()
+    _skipped: list[Failure] | None = None  # None while a test runs: all of its statements count
+
+    def run_labelled(self, label: str, source: str) -> list[Failure]:
+        """Returns the errors of the statements that were passed over."""
+        _Compiler.label, skipped = label, list[Failure]()
+        self._skipped = skipped
+        try:
+            result = self.run_cell(source, store_history=True)
+        finally:
+            self._skipped = None
         if error := result.error_before_exec or result.error_in_exec:
             self.record(error, once=True)
+        return skipped[:_MOST_SKIPPED]
+
+    async def run_ast_nodes(self, nodelist: Any, *arguments: Any, **options: Any) -> Any:
+        return await super().run_ast_nodes(list(one_import_each(nodelist)), *arguments, **options)
+
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> Any:
+        """Runs one top-level statement. A true result ends the cell."""
+        failed = await super().run_code(code_obj, result, async_=async_)
+        error = result.error_in_exec if failed and result else None
+        if error and self.failure and self._skipped is not None and self._elsewhere.excuses(code_obj, error):
+            self._skipped.append(self.failure)
+            self.failure = result.error_in_exec = None
+            return False
+        return failed
 
     def record(self, error: BaseException, once: bool = False) -> None:
         """Keep an error as a plain traceback: IPython's own takes longer to format than a notebook takes to run."""

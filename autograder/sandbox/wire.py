@@ -116,6 +116,7 @@ class Reply(Struct):
     token: str
     outputs: list[Stream | Display | Error] = []
     failure: Failure | None = None
+    skipped: list[Failure] = []  # of statements that were passed over, so that the rest of the cell could run
     number: float | None = None  # a test's final value, if that is a number
     seen: list[tuple[int, str, str]] = []  # line, call and result, in a test compiled to record them
     results: list[CallResult] = []

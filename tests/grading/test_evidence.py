@@ -3,7 +3,12 @@
 import pytest
 from nbformat.v4 import new_code_cell
 
+from autograder.course.assignment import load_assignment
+from autograder.course.course import Course
 from autograder.course.errors import CourseError
+from autograder.grading.engine import warm_sandbox
+from autograder.grading.job import Job
+from autograder.grading.submission import grade_submission
 from tests import courses
 
 ENDINGS = {
@@ -49,10 +54,17 @@ def test_how_a_test_ends(tmp_path):
     cells.append(courses.solution("chatter", "", "print('debugging', file=sys.stderr)"))
     cells += [courses.graded(f"t{number}", source) for number, source in enumerate(ENDINGS)]
     root = courses.make_course(tmp_path, cells)
-    courses.submit(root, "s", courses.solved(root))
+    handed_in = courses.submit(root, "s", courses.solved(root))
+    course = Course.open(root)
+    job = Job.of(course, load_assignment(course, "hw"))
+    result = grade_submission(job, warm_sandbox(), {handed_in.name: handed_in.read_bytes()}).result
+    assert dict(zip(ENDINGS, (item.points for _, item in result.items), strict=True)) == ENDINGS
+
+    # The instructor's own solution ends in the same way, so in a real run those zeros go to a person.
     warnings = courses.grade(root).warnings
-    assert {source: courses.scores(root)["s"][f"t{number}"] for number, source in enumerate(ENDINGS)} == ENDINGS
-    assert len(warnings) == sum(points != 2 for points in ENDINGS.values())
+    expected = {source: points or None for source, points in ENDINGS.items()}
+    assert {source: courses.scores(root)["s"][f"t{number}"] for number, source in enumerate(ENDINGS)} == expected
+    assert sum("Your own solution" in each for each in warnings) == sum(points != 2 for points in ENDINGS.values())
     assert "Your own solution gets 1.25 of 2 in sheet.ipynb, cell t0" in warnings[0]
 
 
@@ -101,14 +113,6 @@ def test_chance_is_the_same_on_every_run(tmp_path):
     first = courses.scores(root)
     courses.run(root, "autograder", "grade", "hw", "--force")
     assert courses.scores(root) == first and first["a"] == first["b"]
-
-
-def test_a_missing_package_is_not_the_students_zero(tmp_path):
-    root = courses.make_course(tmp_path, courses.plain_cells(setup="import not_installed_here\nimport numpy as np"))
-    courses.enrol(root, 2)
-    with pytest.raises(CourseError, match=r"Nobody was graded.*not_installed_here"):
-        courses.grade(root)
-    assert courses.scores(root) == {}
 
 
 def test_another_language_is_refused(tmp_path):
