@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..notebook import callers_namespace, nbgrader_step
-from .model import BLUE, GREEN, INK, ORANGE, PURPLE, RED, SKY, Explorer, Menu, Panel, Slider, Text, explorer
+from .model import BLUE, GREEN, INK, ORANGE, PURPLE, RED, SKY, Explorer, Menu, Panel, Slider, Text, explorer, listed
 from .yours import Yours
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "built_in",
     "explore",
     "explorer",
+    "listed",
 ]
 
 

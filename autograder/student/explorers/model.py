@@ -1,6 +1,6 @@
 """How an explorer is declared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 # Okabe and Ito's colour-blind-safe palette. The grey is legible on both light and dark themes.
@@ -77,3 +77,8 @@ class Explorer:
 def explorer(question: str, panels: Sequence[Panel], **controls: Control) -> Callable[[Callable[..., str]], Explorer]:
     """Declare `draw(yours, *axes, **settings)`, which draws one frame and returns it in words."""
     return lambda draw: Explorer(question, panels, controls, draw)
+
+
+def listed(values: Iterable[float], form: str = ".2f") -> str:
+    """Numbers for a sentence."""
+    return ", ".join(format(value, form) for value in values)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import BLUE, GREEN, INK, ORANGE, SKY, Panel, Slider, Text, Yours, explorer
+from .. import BLUE, GREEN, INK, ORANGE, SKY, Panel, Slider, Text, Yours, explorer, listed
 from .lifetimes import LONGEST, mean_haul
 
 LARGEST = 1000
@@ -19,7 +19,8 @@ def _read(text: str) -> Array:
         raise ValueError(f"Type from 1 to {LONGEST} rewards, not {len(rewards)}.")
     if not (np.abs(rewards) <= LARGEST).all():
         raise ValueError(f"Keep each reward between −{LARGEST} and {LARGEST}.")
-    return rewards
+    # Whole numbers stay integers, as they would in `np.array([1, 0, 2])`.
+    return rewards if (rewards % 1).any() else rewards.astype(int)
 
 
 def _replay(yours: Yours, first: float, rewards: Array, gamma: float) -> list[float]:
@@ -58,7 +59,7 @@ def draw(yours: Yours, ahead: Axes, replay: Axes, typed: str, gamma: float) -> s
     returns = yours("returns_to_go", rewards, gamma, like=truth)
     if returns is not None:
         ahead.plot(returns, "s-", color=ORANGE, ms=5, label="your returns")
-        words += f" Your returns start at {returns[0]:.2f} and should pass through the rings."
+        words += f" Your returns begin {listed(returns[:5])}, and should pass through the rings."
         if targets := _replay(yours, float(returns[0]), rewards, gamma):
             replay.plot(targets, "s-", color=ORANGE, ms=5, label="your target")
             words += f" Replayed from there, your target ends at {round(targets[-1], 2) + 0:.2f}; it should end at 0."

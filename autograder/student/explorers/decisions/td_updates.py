@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import BLUE, GREEN, INK, ORANGE, RED, Panel, Slider, Yours, explorer
+from .. import BLUE, GREEN, INK, ORANGE, RED, Menu, Panel, Slider, Yours, explorer
 from .lifetimes import mean_haul
 
 OLD, REWARD, NEXT_Q, NEXT_ACTION, REPEATS = 3.0, 1.0, np.array([5.0, 2.0]), 1, 8
 RULES = {"q_learning": ("Q-learning", "o-"), "sarsa": ("SARSA", "s--")}
+ENDINGS = ("goes on", "ends here")
 
 WIDTH, HEIGHT = 8, 4
 START, GOAL = (0, 0), (WIDTH - 1, 0)
@@ -88,35 +89,36 @@ def _draw_cliff(yours: Yours, cliff: Axes, moves: int) -> str:
     return words
 
 
-def _draw_targets(yours: Yours, line: Axes, step: float, gamma: float) -> str:
-    best, taken = (mean_haul(np.array([REWARD, prize]), gamma)[0] for prize in NEXT_Q)
+def _draw_targets(yours: Yours, line: Axes, step: float, gamma: float, done: bool) -> str:
+    best, taken = (mean_haul(np.array([REWARD] if done else [REWARD, prize]), gamma)[0] for prize in NEXT_Q)
+    words = ""
     line.axhline(best, color=BLUE, label="best action next")
     line.axhline(taken, color=GREEN, ls=":", lw=2, label="action 1 next")
     line.plot(0, OLD, "D", color=INK, ms=9)
     for rule, (name, style) in RULES.items():
         path = [OLD]
         for _ in range(REPEATS):
-            new = _update(yours, rule, path[-1], REWARD, NEXT_Q, NEXT_ACTION, step, gamma, False)
+            new = _update(yours, rule, path[-1], REWARD, NEXT_Q, NEXT_ACTION, step, gamma, done)
             if new is not None:
                 path.append(new)
         if len(path) > 1:
             line.plot(path, style, color=ORANGE, ms=5, label=f"your {name}")
+            words += f" Your {name} goes to {path[1]:.2f} and on to {path[-1]:.2f}."
     line.set(xlim=(-0.3, REPEATS + 0.3), ylim=(0, 8))
     line.legend(loc="upper left", ncols=2)
     return (
         f"From the old value {OLD:g}, Q-learning should close in on about {best:.1f}, the simulated worth of taking "
-        f"the best action next, and SARSA on about {taken:.1f}, that of taking action 1."
+        f"the best action next, and SARSA on about {taken:.1f}, that of taking action 1.{words}"
     )
 
 
 @explorer(
     "Two agents explore equally often beside a cliff. Which learns the shorter route, and which falls off more?",
     [Panel("updates", "action value", "The worked example, repeated"), Panel("column", "row", "The cliff walk")],
-    step=Slider("step size (left)", 0.05, 1, 0.5, 0.05),
-    gamma=Slider("discount γ (left)", 0, 1, 0.9, 0.05),
-    moves=Slider("moves made (right)", SNAPSHOT_EVERY, MOST_MOVES, MOST_MOVES, SNAPSHOT_EVERY),
+    step=Slider("example: step size", 0.05, 1, 0.5, 0.05),
+    gamma=Slider("example: discount γ", 0, 1, 0.9, 0.05),
+    episode=Menu("example: the episode", ENDINGS),
+    moves=Slider("cliff walk: moves made", SNAPSHOT_EVERY, MOST_MOVES, MOST_MOVES, SNAPSHOT_EVERY),
 )
-def draw(yours: Yours, line: Axes, cliff: Axes, step: float, gamma: float, moves: int) -> str:
-    # The cliff goes first: training is remembered only while no function has been found missing.
-    walk = _draw_cliff(yours, cliff, moves)
-    return f"{_draw_targets(yours, line, step, gamma)} {walk}"
+def draw(yours: Yours, line: Axes, cliff: Axes, step: float, gamma: float, episode: str, moves: int) -> str:
+    return f"{_draw_targets(yours, line, step, gamma, episode == ENDINGS[1])} {_draw_cliff(yours, cliff, moves)}"

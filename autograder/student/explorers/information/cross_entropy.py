@@ -3,8 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import BLUE, GREEN, INK, SKY, Panel, Slider, Yours, explorer
-from .curves import plot_yours
+from .. import BLUE, GREEN, INK, ORANGE, SKY, Panel, Slider, Yours, explorer
 from .messages import bits_sent, four_symbols, message_from
 
 
@@ -14,7 +13,7 @@ from .messages import bits_sent, four_symbols, message_from
         Panel("symbol, and how often p sends it", "word length (bits)", "Two codes"),
         Panel("model: q(A)", "bits per symbol", "The whole bill"),
     ],
-    p_first=Slider("source: p(A)", 0.05, 0.95, 0.4, 0.05),
+    p_first=Slider("source: p(A)", 0, 0.95, 0.4, 0.05),
     q_first=Slider("model: q(A)", 0.05, 0.95, 0.85, 0.05),
 )
 def draw(yours: Yours, codes: Axes, bill: Axes, p_first: float, q_first: float) -> str:
@@ -33,11 +32,16 @@ def draw(yours: Yours, codes: Axes, bill: Axes, p_first: float, q_first: float) 
     bill.fill_between(firsts, least, lengths, color=SKY, alpha=0.6, lw=0, label="added by the wrong code")
     bill.fill_between(firsts, least, facecolor="none", edgecolor=GREEN, hatch="//", label="paid by the best code")
     bill.plot([q_first, q_first], [0, spent], "o-", color=INK, markevery=[1])
-    plot_yours(bill, firsts, [yours("cross_entropy_bits", p, model) for model in models])
-    bill.set(xlim=(0, 1), ylim=(0, 1.15 * max(lengths)))
-    bill.legend(loc="upper center")
+    bill.set(xlim=(-0.03, 1.03), ylim=(0, 1.15 * max(lengths)))
 
     words = f"The simulated message takes {spent:.3f} bits per symbol in the model's code, and {least:.3f} in the best."
-    if (cross_entropy := yours("cross_entropy_bits", p, q)) is not None:
-        words += f" Your cross-entropy is {cross_entropy:.3f}; your dashed curve should run along the top of the stack."
+    with_ends = [0, *firsts, 1]
+    *curve, here = (yours("cross_entropy_bits", p, four_symbols(first)) for first in (*with_ends, q_first))
+    if here is not None:
+        bill.plot(with_ends, curve, "--", color=ORANGE, lw=2, label="yours")
+        words += (
+            f" Your cross-entropy is {here:.3f}; your dashed curve should run along the top of the stack. At its ends"
+            f" you give {curve[0]:.3f} and {curve[-1]:.3f}. A code with no word for a symbol that is sent costs inf."
+        )
+    bill.legend(loc="upper center")
     return words

@@ -6,10 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import BLUE, INK, SKY, Panel, Slider, Yours, explorer
-from .curves import plot_yours
+from .. import BLUE, INK, ORANGE, SKY, Panel, Slider, Yours, explorer
 
-LENGTH = 10**9
+LENGTH = 10**6
 LETTERS = "ABCDEFGH"
 
 
@@ -17,11 +16,12 @@ def _source(first: float, outcomes: int) -> Array:
     return np.append(first, np.full(outcomes - 1, (1 - first) / (outcomes - 1)))
 
 
-def _shares(source: Array) -> Array:
-    """Bits per symbol to number all long messages in these proportions: a multinomial coefficient, split by letter."""
-    orderings = np.array([math.lgamma(count + 1) for count in source * LENGTH])
-    shares: Array = (source * math.lgamma(LENGTH + 1) - orderings) / (LENGTH * math.log(2))
-    return shares
+def _serial_bits(first: float, outcomes: int) -> Array:
+    """Bits a symbol to number the messages of this length and mix: a multinomial coefficient, split by letter."""
+    counts = LENGTH * _source(first, outcomes)
+    orderings = np.array([math.lgamma(count + 1) for count in counts])
+    bits: Array = (counts / LENGTH * math.lgamma(LENGTH + 1) - orderings) / (LENGTH * math.log(2))
+    return bits
 
 
 @explorer(
@@ -32,7 +32,7 @@ def _shares(source: Array) -> Array:
 )
 def draw(yours: Yours, bars: Axes, total: Axes, first: float, outcomes: int) -> str:
     source = _source(first, outcomes)
-    shares, places = _shares(source), np.arange(outcomes)
+    shares, places = _serial_bits(first, outcomes), np.arange(outcomes)
     width = 130 / (outcomes + 3)
     bars.vlines(places - 0.17, 0, source, color=INK, lw=width, label="probability (left)")
     bars.vlines(places + 0.17, 0, shares, color=SKY, lw=width, label="share of the bits (right)")
@@ -42,18 +42,18 @@ def draw(yours: Yours, bars: Axes, total: Axes, first: float, outcomes: int) -> 
         handle.set_linewidth(8)
 
     firsts = np.linspace(0, 1, 41)
-    sources = [_source(each, outcomes) for each in firsts]
-    counted = [_shares(each).sum() for each in sources]
+    counted = [_serial_bits(each, outcomes).sum() for each in firsts]
     total.plot(firsts, counted, color=SKY, lw=6, label="by counting messages")
-    plot_yours(total, firsts, [yours("entropy_bits", each) for each in sources])
     total.plot(first, shares.sum(), "o", color=BLUE, ms=8)
     total.set(xlim=(-0.03, 1.03), ylim=(-0.05, 1.45 * max(counted)))
-    total.legend()
 
     words = (
         f"To number all long messages with these proportions takes {shares.sum():.3f} bits per symbol,"
         f" of which A supplies {shares[0]:.3f}."
     )
-    if (entropy := yours("entropy_bits", source)) is not None:
+    *curve, entropy = (yours("entropy_bits", _source(each, outcomes)) for each in (*firsts, first))
+    if entropy is not None:
+        total.plot(firsts, curve, "--", color=ORANGE, lw=2, label="yours")
         words += f" Your entropy is {entropy:.3f}; your dashed curve should follow the broad one from end to end."
+    total.legend()
     return words

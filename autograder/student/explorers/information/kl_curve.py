@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import GREEN, SKY, Panel, Slider, Yours, explorer
-from .curves import plot_yours
+from .. import GREEN, ORANGE, SKY, Panel, Slider, Yours, explorer
 from .messages import bits_wasted, message_from
 
 WHOLE = np.array([0, 1e-12, 0.001, 0.005, 0.01, *np.linspace(0.025, 0.975, 39), 0.99, 0.995, 0.999, 1 - 1e-12, 1])
@@ -23,20 +22,22 @@ def _tosses(heads: float) -> Array:
 
 
 def _waste(true: float, believed: float) -> float:
+    if believed in (0, 1) and true != believed:
+        return np.inf  # the toss that the code has no word for may be too rare for a simulation to meet
     return float(bits_wasted(_tosses(true), _coin(true), _coin(believed)).mean())
 
 
 def _panel(yours: Yours, ax: Axes, p: float, qs: Array) -> None:
     ax.plot(qs, [_waste(p, q) for q in qs], color=SKY, lw=6, label="KL(p ‖ q), simulated")
     ax.plot(qs, [_waste(q, p) for q in qs], ":", color=GREEN, lw=2.5, label="KL(q ‖ p), simulated")
-    plot_yours(ax, qs, yours("kl_curve", p, qs, like=qs))
+    if (curve := yours("kl_curve", p, qs, like=qs)) is not None:
+        ax.plot(qs, curve, "--", color=ORANGE, lw=2, label="yours")
 
 
 @explorer(
     "A model grows ever more certain that heads cannot happen. In which direction is there a limit to the cost?",
     [Panel("q", "bits", "Every model"), Panel("q", "bits", "Towards the edge", xscale="log")],
-    # At p = 0 or 1 the reverse cost is infinite because of tosses too rare for a simulation to meet.
-    p=Slider("true chance of heads p", 0.05, 0.95, 0.6, 0.05),
+    p=Slider("true chance of heads p", 0, 1, 0.6, 0.05),
     depth=Slider("powers of ten shown", 3, 30, 18, 3),
 )
 def draw(yours: Yours, whole: Axes, edge: Axes, p: float, depth: int) -> str:
@@ -55,6 +56,9 @@ def draw(yours: Yours, whole: Axes, edge: Axes, p: float, depth: int) -> str:
         f"At q = {smallest:g}, simulated tosses of the true coin waste {forward:.2f} bits each in the model's code;"
         f" the other way round they waste {reverse:.2f}."
     )
-    if (curve := yours("kl_curve", p, np.array([smallest]), like=np.zeros(1))) is not None:
-        words += f" Your value there is {curve[0]:.2f}; your dashed curve should follow the broad one in both panels."
+    if (curve := yours("kl_curve", p, np.array([smallest, 0]), like=np.zeros(2))) is not None:
+        words += (
+            f" Your value there is {curve[0]:.2f}, and at q = 0 it is {curve[1]:.2f}. Your dashed curve should follow"
+            " the broad one in both panels, even where that leaves them."
+        )
     return words

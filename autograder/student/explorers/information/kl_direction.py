@@ -11,7 +11,7 @@ from .messages import bits_sent, bits_wasted, message_from
 
 X = np.linspace(-8, 8, 65)
 MODE_SD = 0.75
-SHAPES = [(mean, sd) for mean in np.linspace(-4, 4, 17) for sd in (0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4)]
+SHAPES = [(mean, sd) for mean in np.linspace(-4, 4, 17) for sd in (0.6, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4)]
 
 
 def _bell(mean: float, sd: float) -> Array:
@@ -58,6 +58,6 @@ def draw(yours: Yours, forward: Axes, reverse: Axes, gap: int, left: float) -> s
             words.append("You choose the same." if choice == winner else f"Yours has {_describe(int(choice))}.")
         elif choice is not None:
             words.append(f"Your result, {choice:.3g}, is not the index of a candidate.")
-        ax.set(xlim=(X[0], X[-1]), ylim=(0, 1.35 * candidates.max()))
+        ax.set(xlim=(X[0], X[-1]), ylim=(0, 1.25 * candidates.max()))
         ax.legend()
     return " ".join(words)

@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import INK, ORANGE, SKY, Panel, Slider, Yours, explorer
-from .curves import plot_yours
+from .. import INK, ORANGE, SKY, Panel, Slider, Yours, explorer, listed
 
 STEPS, NUDGE, RACES = 15, 1e-4, 10_000
 Result = tuple[float, Array]
@@ -41,10 +40,6 @@ def _descend(evaluate: Callable[[Array], Result | None], logits: Array, rate: fl
     return path
 
 
-def _listed(values: Array) -> str:
-    return ", ".join(f"{value:.2f}" for value in values)
-
-
 @explorer(
     "The true class is A, but the model prefers B. Which way is each logit pushed, and how hard?",
     [Panel("logit", "slope of the loss", "The gradient"), Panel("step", "loss (nats)", "Gradient descent")],
@@ -61,13 +56,13 @@ def draw(yours: Yours, slopes: Axes, descent: Axes, first: float, doubt: float, 
     slopes.axhline(0, color=INK, lw=0.8)
     descent.plot(losses, color=SKY, lw=6, label="by finite differences")
     words = (
-        f"Nudging each logit in a simulation gives slopes of about {_listed(gradient)}, and {STEPS} steps"
+        f"Nudging each logit in a simulation gives slopes of about {listed(gradient)}, and {STEPS} steps"
         f" take the loss from {losses[0]:.2f} to {losses[-1]:.2f}."
     )
     if path := _descend(lambda z: yours("loss_and_gradient", z, target, like=(0.0, logits)), logits, rate):
         slopes.plot(path[0][1], "D", color=ORANGE, ms=9, label="yours")
-        plot_yours(descent, np.arange(len(path)), [loss for loss, _ in path])
-        words += f" Your slopes are {_listed(path[0][1])}; your loss goes from {path[0][0]:.2f} to {path[-1][0]:.2f}."
+        descent.plot([loss for loss, _ in path], "--", color=ORANGE, lw=2, label="yours")
+        words += f" Your slopes are {listed(path[0][1])}; your loss goes from {path[0][0]:.2f} to {path[-1][0]:.2f}."
     slopes.set_xticks(range(3), [f"{name}: {logit:g}" for name, logit in zip("ABC", logits, strict=True)])
     slopes.set(xlim=(-0.6, 2.6), ylim=(-1.1, 1.4))
     slopes.legend(ncols=2).get_lines()[0].set_linewidth(8)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from ...text import sentence
 from ...values import Array
-from .. import BLUE, ORANGE, SKY, Panel, Slider, Yours, explorer
+from .. import BLUE, ORANGE, RED, SKY, Panel, Slider, Yours, explorer, listed
 from .excerpts import opening
 
 VOCABULARY, LENGTH, QUOTED = 4000, 150, 16
@@ -32,12 +32,16 @@ def _luck() -> Array:
     return np.random.default_rng(1).gumbel(size=(LENGTH, max(each.shape[1] for each in _candidates().values())))
 
 
-def _write(rule: Rule) -> Array:
-    text = [opening(VOCABULARY)[1][0]]
-    for luck in _luck()[1:]:
-        words, counts = _candidates()[text[-1]]
-        text.append(words[rule(counts, luck[: len(words)])])
-    return np.array(text)
+def _write(rule: Rule) -> tuple[Array, Array]:
+    """A text, and at each word how long the writer has been retracing a path that it took before."""
+    text, retraced = np.full(LENGTH, opening(VOCABULARY)[1][0]), np.zeros(LENGTH, dtype=int)
+    in_step = np.zeros(LENGTH, dtype=int)  # by how many words back the earlier path lies
+    for place, luck in enumerate(_luck()[1:], 1):
+        words, counts = _candidates()[text[place - 1]]
+        text[place] = words[rule(counts, luck[: len(words)])]
+        in_step[:place] = (in_step[:place] + 1) * (text[place - 1 :: -1] == text[place])
+        retraced[place] = in_step.max()
+    return text, retraced
 
 
 def _race(counts: Array, luck: Array, T: float = 1) -> np.intp:
@@ -50,14 +54,6 @@ def _head(counts: Array, share: float) -> Array:
     return counts[: line[int(share * (len(line) - 1))] + 1]
 
 
-def _is_echo(text: Array, n: int) -> Array:
-    """For each window, whether some earlier window reads the same."""
-    windows = len(text) - n + 1
-    same = text[:, None] == text
-    alike = np.logical_and.reduce([same[i : i + windows, i : i + windows] for i in range(n)])
-    return np.array(np.tril(alike, -1).any(axis=1))
-
-
 @explorer(
     "One model writes five texts. Which way of choosing the next word repeats itself least?",
     [Panel("position in the text", "strategy", "A mark for each repeated n-gram"), Panel("strategy", "distinct-n")],
@@ -67,14 +63,15 @@ def _is_echo(text: Array, n: int) -> Array:
     top_p=Slider("top_p", 0.05, 0.95, 0.5, 0.05),
 )
 def draw(yours: Yours, echoes: Axes, scores: Axes, n: int, T: float, top_k: int, top_p: float) -> str:
-    texts = {
+    written = {
         "greedy": _write(lambda counts, luck: _race(counts, luck, 0)),
         "top-k": _write(lambda counts, luck: _race(counts[:top_k], luck)),
         "top-p": _write(lambda counts, luck: _race(_head(counts, top_p), luck)),
         "with T": _write(lambda counts, luck: _race(counts, luck, T)),
         "plain": _write(_race),
     }
-    repeated = np.array([_is_echo(text, n) for text in texts.values()])
+    texts = {name: text for name, (text, _) in written.items()}
+    repeated = np.array([retraced[n - 1 :] >= n for _, retraced in written.values()])
     rows, positions = np.nonzero(repeated)
     places, unmarked = np.arange(len(texts)), 1 - repeated.mean(axis=1)
     echoes.plot(positions, -rows, "|", color=BLUE, ms=18)
@@ -90,8 +87,8 @@ def draw(yours: Yours, echoes: Axes, scores: Axes, n: int, T: float, top_k: int,
         # A slip of one window is too small to see in a text of this length, so it is written out.
         for place in np.flatnonzero(~np.isclose(measured, unmarked)).tolist():
             gap = measured[place] - unmarked[place]
-            scores.text(place, unmarked[place] + 0.05, f"off by\n{gap:+.2g}", color=ORANGE, ha="center", fontsize=8)
-        words += f" Your scores are {', '.join(f'{each:.3f}' for each in measured)}."
+            scores.text(place, unmarked[place] + 0.05, f"off by\n{gap:+.2g}", color=RED, ha="center", fontsize=9)
+        words += f" Your scores are {listed(measured, '.3f')}."
     scores.set_xticks(places, texts)
     scores.set(xlim=(-0.6, 4.6), ylim=(0, 1.35), yticks=[0, 0.25, 0.5, 0.75, 1], title="Diversity")
     scores.legend(loc="upper left", ncols=2)

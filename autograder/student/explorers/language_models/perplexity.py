@@ -8,7 +8,7 @@ from .. import BLUE, INK, ORANGE, RED, Panel, Slider, Yours, explorer
 from .experiments import matching_die
 
 USUAL = 0.25
-LENGTHS = (2, 3, 5, 8, 12, 20, 30, 50, 70, 100)
+LENGTHS = (2, 3, 5, 8, 15, 30, 60, 120, 300, 1000)
 
 
 def _text(length: int, bad: float) -> Array:
@@ -42,8 +42,10 @@ def draw(yours: Yours, path: Axes, growth: Axes, length: int, bad: float) -> str
     growth.axhline(1 / USUAL, color=INK, ls=":", label="with no bad token")
     growth.plot(length, die, "o", color=BLUE, ms=11, mfc="none", label="this text")
     scores = [yours("perplexity", _text(each, bad)) for each in LENGTHS]
+    words += f" With {LENGTHS[-1]:,} tokens the die has about {dice[-1]:.3g} sides, against 4 with no bad token."
     if None not in scores:
+        words += f" There you say {scores[-1]:.3g}."
         growth.plot(LENGTHS, scores, "D", color=ORANGE, ms=5, label="yours")
-    growth.set(xticks=[2, 5, 10, 20, 50, 100], yticks=[2, 4, 10, 30, 100], xlim=(1.8, 115), ylim=(1.5, 250))
+    growth.set(xticks=[2, 10, 100, 1000], yticks=[2, 4, 10, 30, 100], xlim=(1.7, 1300), ylim=(1.5, 250))
     growth.legend()
-    return words + f" With {LENGTHS[-1]} tokens the die has about {dice[-1]:.3g} sides, against 4 with no bad token."
+    return words

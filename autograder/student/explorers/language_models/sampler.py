@@ -1,15 +1,17 @@
 """Both cut-offs on sorted bars, and the draws that pick each surviving word."""
 
+from itertools import groupby
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import BLUE, GREEN, INK, ORANGE, RED, SKY, Panel, Slider, Yours, explorer
+from .. import BLUE, GREEN, INK, ORANGE, RED, SKY, Panel, Slider, Yours, explorer, listed
 from .experiments import race_winners, shares
 
 RANKED = np.array([2.4, 2.0, 1.5, 1.2, 0.8, 0.5, 0.0, -0.4, -1.0, -1.8])
 IDS = np.array([6, 2, 8, 0, 4, 9, 1, 7, 3, 5])  # of the tokens, from best to worst
-DRAWS = np.linspace(0.01, 0.99, 34)
+DRAWS = np.linspace(0, 0.99, 34)
 NOISE = 0.009  # how far a simulated share may stray
 
 
@@ -25,8 +27,8 @@ def _is_close_call(shortlisted: Array, top_p: float, kept: int) -> bool:
         Panel("token id, most probable first", "probability", "What survives"),
         Panel("uniform draw u", "token id", "Which token each draw picks"),
     ],
-    T=Slider("temperature T", 0.2, 5, 1, 0.1, log=True),
-    top_k=Slider("top_k", 1, 10, 7, 1),
+    T=Slider("temperature T", 0.2, 5, 1.6, 0.1, log=True),
+    top_k=Slider("top_k", 1, 10, 6, 1),
     top_p=Slider("top_p", 0.01, 0.99, 0.75, 0.01),
 )
 def draw(yours: Yours, bars: Axes, line: Axes, T: float, top_k: int, top_p: float) -> str:
@@ -48,8 +50,9 @@ def draw(yours: Yours, bars: Axes, line: Axes, T: float, top_k: int, top_p: floa
     )
     if (probs := yours("filter_probs", RANKED[np.argsort(IDS)], T, top_k, top_p, like=RANKED)) is not None:
         bars.plot(ranks, probs[IDS], "D", color=ORANGE, label="yours")
-        words += f" You keep {np.count_nonzero(probs)}, with a total of {probs.sum():.2f}."
-        if (kept := np.count_nonzero(probs)) != last + 1 and _is_close_call(shortlisted, top_p, int(kept)):
+        kept = np.flatnonzero(probs)
+        words += f" You keep {len(kept)}, with a total of {probs.sum():.2f} and the ids [{listed(kept, 'd')}]."
+        if len(kept) != last + 1 and _is_close_call(shortlisted, top_p, len(kept)):
             words += " Here top_p is so near a boundary that the simulation may be the one that is out: move it a step."
     bars.set_xticks(ranks, map(str, IDS))
     bars.set(xlim=(-0.6, V - 0.3), ylim=(-0.02 * highest, highest))
@@ -57,10 +60,12 @@ def draw(yours: Yours, bars: Axes, line: Axes, T: float, top_k: int, top_p: floa
 
     lined_up = np.sort(IDS[accepted])[::10]
     line.plot(np.linspace(0, 1, len(lined_up)), lined_up, color=BLUE, label="passing picks, lined up by id")
+    words += " Among the draws, each surviving token owns a stretch of u as long as its probability."
     passing = shares(IDS[accepted], V)
     tokens = [yours("draw", passing, u) for u in DRAWS.tolist()]
     if None not in tokens:
         line.plot(DRAWS, tokens, "D", color=ORANGE, ms=4, label="your draw")
-    line.set(yticks=ranks, xlim=(0, 1), ylim=(-0.5, V + 1.5))
+        words += f" As u grows, your draw picks {listed((token for token, _ in groupby(tokens)), 'g')}."
+    line.set(yticks=ranks, xlim=(-0.02, 1.01), ylim=(-0.5, V + 1.5))
     line.legend(loc="upper left")
-    return words + " On the right, each surviving token owns a stretch of u as long as its probability."
+    return words

@@ -17,7 +17,6 @@ from .excerpts import corpus
 
 TRAINING, SAMPLE, SHOWN = 10_000, 300, 40
 K = 0.1
-CEILING = 400  # of the perplexity axis
 NEVER = 10  # how high a letter is drawn if training never saw it in its context
 
 
@@ -74,9 +73,7 @@ def _spell_out(ax: Axes, text: str, order: int) -> int:
     "Type anything. Where does the model stumble, and can you write something that it finds easier than real prose?",
     [
         Panel("position", "surprise (bits)", "Your text, before smoothing"),
-        Panel(
-            "text scored (the words and letters are random)", "perplexity", f"Whole texts, with k = {K}", yscale="log"
-        ),
+        Panel("text (the words and letters are random)", "perplexity", f"Whole texts, with k = {K}", yscale="log"),
     ],
     typed=Text("your text", "the government of the zebras quizzed us"),
     order=Slider("order", 1, 5, 3, 1),
@@ -97,11 +94,9 @@ def draw(yours: Yours, spelling: Axes, scores: Axes, typed: str, order: int) -> 
     if None not in (untrained, *found.values()):
         scores.plot(0, untrained, "o", color=ORANGE, ms=9, mfc="none", mew=2, label="yours, untrained")
         scores.plot(np.arange(len(found)) + 1, list(found.values()), "D", color=ORANGE, label="yours")
-        if (beyond := np.flatnonzero(np.array([untrained, *found.values()]) > CEILING)).size:
-            scores.plot(beyond, np.full(len(beyond), 0.9 * CEILING), "^", color=ORANGE, label="off the scale")
         listed = ", ".join(f"{name} {score:.3g}" for name, score in found.items())
         words += f" Your perplexities are: {listed}. Untrained, you get {untrained:.3g}, which should be on the line."
     scores.set_xticks(range(len(samples) + 1), ["untrained", *samples], fontsize=9)
-    scores.set(xlim=(-0.5, len(samples) + 0.5), yticks=[1, 3, 10, 27, 100], ylim=(1, CEILING))
+    scores.set(xlim=(-0.5, len(samples) + 0.5), yticks=[1, 3, 10, 27, 100], ylim=(1, 400))
     scores.legend(loc="lower left", ncols=2)
     return words

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...values import Array
-from .. import BLUE, INK, ORANGE, RED, SKY, Menu, Panel, Slider, Yours, explorer
+from .. import BLUE, INK, ORANGE, SKY, Menu, Panel, Slider, Yours, explorer
 from .excerpts import corpus
 
 TRAINING, VALIDATION = 12_000, 2000
@@ -66,7 +66,7 @@ def draw(yours: Yours, sparsity: Axes, curves: Axes, k: float, tuned_on: str) ->
             f" {held_out:,.0f} on the validation text. As k grows, both curves should rise to the uniform {V:,}."
         )
     if (chosen := choices[tuned_on]) is not None:
-        curves.axvline(chosen, color=RED, ls="-.", label="your best_k")
+        curves.axvline(chosen, color=ORANGE, ls="-.", label="your best_k")
         words += f" On the {tuned_on} you choose k = {chosen:.2g}, which should be the lowest point of its curve."
     curves.set(xlim=(6e-5, 16), ylim=(1, 3 * V))
     curves.legend(loc="lower right")

@@ -28,7 +28,8 @@ def _simulated(k: float) -> Array:
     k=Slider("smoothing k", 0.05, 100, 0.5, 0.1, log=True),
 )
 def draw(yours: Yours, zipf: Axes, held_out: Axes, k: float) -> str:
-    train, valid, V = corpus().train[:TRAINING], corpus().valid[:TRAINING], corpus().size
+    train, V = corpus().train[:TRAINING], corpus().size
+    valid = corpus().valid[: 3 * V // 4]  # on a text of V tokens, dividing by V would pass for right
     counts = np.bincount(train, minlength=V)
     by_rank = np.argsort(-counts, kind="stable")
     marked = np.unique(np.geomspace(1, V, 22).round().astype(int))
@@ -37,23 +38,26 @@ def draw(yours: Yours, zipf: Axes, held_out: Axes, k: float) -> str:
     seen = by_rank[: np.count_nonzero(counts)]
     zipf.plot(np.arange(len(seen)) + 1, counts[seen] / len(train), color=SKY, lw=5, label="share of the text read")
     zipf.plot(np.arange(V) + 1, pooled[by_rank], color=BLUE, label="simulated, smoothed")
+    theirs = ""
     if (probs := yours("unigram", train, V, k, like=pooled)) is not None:
         zipf.plot(marked, probs[by_rank[marked - 1]], "D", color=ORANGE, ms=4, label="your unigram")
+        theirs += f" You give the unseen words {probs[counts == 0].sum():.1%}, out of a total of {probs.sum():.1%}."
     zipf.set(xlim=(0.85, 1.2 * V), ylim=(1e-5, 1))
-    zipf.tick_params(axis="y", labelsize=8)
+    zipf.set_yticks([1e-4, 1e-2, 1], ["10⁻⁴", "10⁻²", "1"])
     zipf.legend()
 
     die = matching_die(_simulated(k)[valid])
     held_out.axhline(V, color=INK, ls=":", label="uniform model")
     held_out.plot(KS, [matching_die(_simulated(each)[valid]) for each in KS], color=BLUE, label="simulated")
     held_out.plot(k, die, "o", color=BLUE, ms=11, mfc="none", label="this k")
-    scores = [yours("unigram_perplexity", _simulated(each), valid) for each in KS]
-    if None not in scores:
+    *scores, here = (yours("unigram_perplexity", _simulated(each), valid) for each in (*KS, k))
+    if here is not None:
+        theirs += f" Your perplexity for the simulated model is {here:,.0f}."
         held_out.plot(KS, scores, "D", color=ORANGE, ms=5, label="your perplexity")
     held_out.set(ylim=(0, 1.08 * V))
     held_out.legend(loc="upper left", bbox_to_anchor=(0, 0.9))
     return (
         f"{V - len(seen):,} of the {V:,} words were never seen, and smoothing gives them"
         f" {pooled[counts == 0].sum():.0%} of the probability. New text then has a perplexity of about {die:,.0f},"
-        f" against {V:,} for the uniform model. Your diamonds should lie on the thin lines."
+        f" against {V:,} for the uniform model.{theirs} Your diamonds should lie on the thin lines."
     )

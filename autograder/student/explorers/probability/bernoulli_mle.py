@@ -47,11 +47,13 @@ def draw(yours: Yours, logs: Axes, relative: Axes, n: int, bias: float) -> str:
         f"The coin gave {k} heads in {n}. Simulated coins with p from {plausible[0]:.2f} to {plausible[-1]:.2f} "
         "repeat that at least half as often as the best one does."
     )
-    values = [yours("log_likelihood", p, k, n) for p in CANDIDATES.tolist()]
+    with_ends = [0.0, *CANDIDATES.tolist(), 1.0]
+    values = [yours("log_likelihood", p, k, n) for p in with_ends]
     if None not in values:
-        logs.plot(CANDIDATES, values, color=ORANGE, lw=2, label="yours")
-        relative.plot(CANDIDATES, np.exp(np.array(values) - max(values)), color=ORANGE, lw=2, label="yours")
-        words += f" Your log-likelihood reaches {max(values):.2f}; it should follow the rings."
+        peak = np.nanmax(values)
+        logs.plot(with_ends, values, color=ORANGE, lw=2, label="yours")
+        relative.plot(with_ends, np.exp(np.array(values) - peak), color=ORANGE, lw=2, label="yours")
+        words += f" Your log-likelihood reaches {peak:.2f}; it should follow the rings, and plunge beyond them."
     if (best := yours("mle", k, n)) is not None:
         relative.plot(best, 1.06, "v", color=ORANGE, ms=9, label="your mle")
         words += f" Your estimate is {best:.3f}; its arrow should point at the peak."

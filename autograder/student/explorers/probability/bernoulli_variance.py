@@ -41,7 +41,7 @@ def draw(yours: Yours, spread: Axes, entropy: Axes, one_end: float, other_end: f
     values = [yours("bernoulli_variance", p) for p in COINS.tolist()]
     if None not in values:
         spread.plot(COINS, values, color=ORANGE, lw=2, label="your variance")
-        words += " Your variance should pass through the rings."
+        words += f" Your variance there reaches {max(values[allowed]):.3f}; its curve should pass through the rings."
     if (choice := yours("most_uncertain", lo, hi)) is not None:
         words += f" You choose p = {choice:.2f}; it should mark the highest point of both shaded parts."
     for ax, heights in ((spread, variances), (entropy, bits)):

@@ -59,7 +59,7 @@ def _curves(predictions: Array) -> list[Array]:
     return [np.column_stack([GRID, row]) for row in predictions]
 
 
-def _draw_fits(yours: Yours, curves: Axes, source: str, noise_sd: float, degree: int) -> None:
+def _draw_fits(yours: Yours, curves: Axes, source: str, noise_sd: float, degree: int) -> str:
     x, y, rows = _data(source, noise_sd)
     shown = _fits(source, noise_sd)[degree, :SHOWN]
     curves.add_collection(LineCollection(_curves(shown), colors=SKY, linewidths=4, alpha=0.35, label="fits"))
@@ -71,6 +71,7 @@ def _draw_fits(yours: Yours, curves: Axes, source: str, noise_sd: float, degree:
     curves.plot(x[:POINTS], y[:POINTS], ".", color=INK, label="first data set")
     curves.set(xlim=(-1.05, 1.05), ylim=(-2, 2.6))
     curves.legend(loc="upper left", ncols=2, borderpad=0)
+    return "" if theirs is None else f" Your fits are within {np.abs(theirs - shown).max():.2f} of the broad ones."
 
 
 def _draw_errors(yours: Yours, errors: Axes, source: str, noise_sd: float, degree: int) -> str:
@@ -109,5 +110,5 @@ def _draw_errors(yours: Yours, errors: Axes, source: str, noise_sd: float, degre
     source=Menu("fit to", [FRESH, BOOTSTRAP]),
 )
 def draw(yours: Yours, curves: Axes, errors: Axes, degree: int, noise_sd: float, source: str) -> str:
-    _draw_fits(yours, curves, source, noise_sd, degree)
-    return _draw_errors(yours, errors, source, noise_sd, degree)
+    fits = _draw_fits(yours, curves, source, noise_sd, degree)
+    return _draw_errors(yours, errors, source, noise_sd, degree) + fits

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from ...values import Array
-from .. import BLUE, ORANGE, RED, SKY, Panel, Slider, Yours, explorer
+from .. import BLUE, ORANGE, RED, SKY, Panel, Slider, Yours, explorer, listed
 
 URNS, MOST_BALLS, MOST_DRAWS = 10_000, 20, 4
 
@@ -66,7 +66,10 @@ def draw(yours: Yours, tree: Axes, run: Axes, red: int, blue: int, draws: int) -
     chances = [yours("p_all_red", red, blue, length) for length in lengths]
     if None not in chances:
         run.plot(lengths, chances, "o-", color=ORANGE, lw=2, label="yours")
-        words += f" Your function says {chances[draws - 1]:.3f}; its dots should sit on top of the bars."
+        words += (
+            f" Your function says {chances[draws - 1]:.3f}. Its dots, at {listed(chances, '.3f')}, should sit on top of"
+            " the bars."
+        )
     run.set(xlim=(0.5, MOST_DRAWS + 0.5), ylim=(-0.04 * shares[0], 1.35 * shares[0]), xticks=range(1, MOST_DRAWS + 1))
     run.legend()
     return words

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...datasets import load_series
 from ...values import Array
-from .. import BLUE, ORANGE, SKY, Menu, Panel, Slider, Yours, explorer
+from .. import BLUE, ORANGE, SKY, Menu, Panel, Slider, Yours, explorer, listed
 from .simulation import autoregress, shocks
 
 LENGTH, RUNS, MOST_LAGS = 600, 200, 20
@@ -104,8 +104,13 @@ def draw(yours: Yours, acf: Axes, pacf: Axes, rules: Axes, process: str, lags: i
         )
     band = 1.96 * len(series) ** -0.5
     pacf.axhspan(-band, band, color=SKY, alpha=0.3, lw=0, zorder=0, label="95% band")
-    pacf.legend()
-    words = f"For {process}, the PACF should begin near {', '.join(f'{value:.2f}' for value in expected[1][:3])}."
+    words = f"For {process}, the ACF should begin near {listed(expected[0][:3])}"
+    words += f" and the PACF near {listed(expected[1][:3])}."
+    for name, theirs in zip(("ACF", "PACF"), found, strict=True):
+        if theirs is not None:
+            words += f" Your {name} begins {listed(theirs[:3], '.3f')} and ends at {theirs[-1]:.3f}."
     if found[1] is not None and (order := yours("ar_order", found[1], len(series), 1.96)) is not None:
+        pacf.axvline(order + 0.5, ymax=0.55, color=ORANGE, ls="--", label="your cut-off")
         words += f" From {len(series)} values and {lags} lags, your functions choose order {order:g}."
+    pacf.legend(borderpad=0)
     return words + _draw_rules(yours, rules, lags)

@@ -58,7 +58,10 @@ def draw(yours: Yours, cycle: Axes, river: Axes, q: float, r: float) -> str:
     )
     if step := yours("kalman_step", MEAN, VAR, q, r, READING, like=(0.0, 0.0, 0.0)):
         cycle.plot(x, _bell(x, step[0], step[1]), color=ORANGE, lw=2.5, label="yours")
-        words += f" Your filter says {step[0]:.2f}, with gain {step[2]:.2f}; its curve should trace the shaded one."
+        words += (
+            f" Your filter says {step[0]:.2f} and variance {step[1]:.2f}, with gain {step[2]:.2f}; its curve should"
+            " trace the shaded one."
+        )
     cycle.set(xlim=(2, 20), ylim=(0, 1.45 * posterior.max()))
     cycle.legend(loc="upper left")
 

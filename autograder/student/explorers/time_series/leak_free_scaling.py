@@ -47,13 +47,15 @@ def draw(yours: Yours, record: Axes, training: Axes, shift: float, fold: int) ->
     first, second = (yours("split_scale", series, cut, like=form) for series in (real, moved))
     if first and second:
         train, test, mean, sd = second
-        record.plot(years[:end], np.r_[train, test] * sd + mean, color=ORANGE, lw=3.5, label="yours, scaled back")
+        restored = np.r_[train, test] * sd + mean
+        record.plot(years[:end], restored, color=ORANGE, lw=3.5, label="yours, scaled back")
         training.plot(years[:cut], train, color=ORANGE, lw=3, zorder=1, label="yours, moved")
         training.plot(years[:cut], first[0], "--", color=BLUE, lw=0.8, label="yours, real future")
         words += (
             f" Yours move by up to {np.abs(train - first[0]).max():.2f}, and have mean {round(train.mean(), 2) + 0:.2f}"
-            f" and standard deviation {train.std():.2f}; those three should be 0, 0 and 1. Scaled back with your"
-            " mean and sd, both parts should lie on the moved series."
+            f" and standard deviation {train.std():.3f}; those three should be 0, 0 and 1. Scaled back with your"
+            " mean and sd, both parts should lie on the moved series. They are within"
+            f" {np.abs(restored - moved).max():.2f} ppm of it."
         )
     record.set(xlim=(years[0], years[-1]), ylim=(280, 435))
     training.set(xlim=(years[0], years[cut]), ylim=(-2.8, 4.2))

@@ -29,7 +29,7 @@ def _percent_within(radii: Array) -> Array:
 
 def _draw_luck(yours: Yours, ax: Axes, n: int, alpha: float) -> tuple[float | None, str]:
     """Also returns the student's typical radius."""
-    sets, edges = shocks(SETS, LARGEST)[:, :n], np.linspace(40, 100, 31)
+    sets, edges = shocks(SETS, LARGEST)[:, :n], np.linspace(0, 100, 51)
     naive = _percent_within(np.quantile(np.abs(sets), 1 - alpha, axis=1))
     counts = np.histogram(naive, edges)[0]
     ax.stairs(counts, edges, fill=True, color=SKY, alpha=0.6, label="plain quantile")
@@ -40,8 +40,10 @@ def _draw_luck(yours: Yours, ax: Axes, n: int, alpha: float) -> tuple[float | No
     if None in radii:
         return None, words
     covered = _percent_within(np.array(radii))
-    ax.stairs(np.histogram(covered, edges)[0], edges, color=ORANGE, lw=2, label="yours")
-    return float(np.median(radii)), words + f" Your radius covers {covered.mean():.1f}%; the target is {1 - alpha:.0%}."
+    ax.stairs(np.histogram(covered.clip(0), edges)[0], edges, color=ORANGE, lw=2, label="yours")
+    ax.plot(covered.mean(), 0.05 * counts.max(), "D", color=ORANGE)
+    words += f" Your radius covers {covered.mean():.1f}% (the diamond); the target is {1 - alpha:.0%}."
+    return float(np.median(radii)), words
 
 
 def _draw_drift(yours: Yours, ax: Axes, radius: float | None, alpha: float) -> str:
@@ -65,13 +67,17 @@ def _draw_rates(yours: Yours, ax: Axes, start: int, alpha: float) -> str:
     radius = yours("conformal_radius", changes[first:cut], alpha)
     if radius is None:
         return ""
-    ax.hlines([-radius, radius], years[cut], years[-1], ORANGE, "--", lw=2, zorder=3)
+    ax.plot(years[[cut, -1]], [[-radius, radius]] * 2, "--", color=ORANGE, lw=2, zorder=3)
     missed = (years >= years[cut]) & (np.abs(changes) > radius)
     ax.plot(years[missed], changes[missed], "x", color=RED, ms=4)
-    return (
+    words = (
         f" Calibrated on the shaded decade, your dashed band of ±{radius:.2f} points misses {missed.sum()} of the"
         f" {len(years) - cut} later T-bill changes (crosses)."
     )
+    if (share := yours("coverage", changes[first:cut], radius)) is not None:
+        ax.text(years[first + QUARTERS // 2], 4.2, f"{share:.0%} in", ha="center")
+        words += f" You find that it covers {share:.1%} of the decade itself."
+    return words
 
 
 @explorer(
@@ -81,7 +87,7 @@ def _draw_rates(yours: Yours, ax: Axes, start: int, alpha: float) -> str:
         Panel("later noise ÷ earlier noise", "coverage (%)", "Drift"),
         Panel("year", "quarterly change (points)", "US T-bill rate"),
     ],
-    n=Slider("calibration residuals n", 10, LARGEST, 20, 10),
+    n=Slider("calibration residuals n", 9, LARGEST, 20, 1),
     alpha=Slider("miss rate α", 0.05, 0.3, 0.1, 0.05),
     start=Slider("T-bill calibration starts", 1960, 1990, 1960, 5),
 )
