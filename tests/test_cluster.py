@@ -60,7 +60,7 @@ def test_a_run_that_loses_its_cluster_says_so_and_ends(tmp_path, cluster, monkey
     earned = courses.enrol(root, 80)
 
     def kill_part_way(done, total):
-        monkeypatch.setattr("autograder.integrations.cluster._PATIENCE", 3)
+        monkeypatch.setattr("autograder.integrations.cluster._PATIENCE", 8)
         for process in processes[killed] if done else ():
             process.kill()
 

@@ -4,7 +4,6 @@ import pickle
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from threading import Lock
 from typing import Any, Self, TypeVar
 
@@ -67,10 +66,12 @@ class ClusterEngine:
         while True:
             try:
                 return task.result(timeout=_POLL)
-            except TimeoutError:
+            except (OSError, CancelledError):  # a time-out is one too
+                if task.status == "error":
+                    raise
                 self._require_cluster()
-            except CancelledError:
-                raise self._loss("its scheduler") from None
+                if task.cancelled():
+                    raise self._loss("its scheduler") from None
 
     def _require_cluster(self) -> None:
         with self._lock:
@@ -82,12 +83,15 @@ class ClusterEngine:
             raise self._loss(self._lost)
 
     def _what_is_lost(self) -> str:
-        with suppress(OSError):  # a time-out too
-            if self._client.nthreads(callback_timeout=_PATIENCE):
-                self._had_workers = time.monotonic()
-            self._asked = time.monotonic()
-            return "all its workers" if self._asked - self._had_workers > _PATIENCE else ""
-        return "its scheduler"
+        """Nothing, until there has been no sign of a worker for a while."""
+        try:
+            missing = "" if self._client.nthreads(callback_timeout=_PATIENCE) else "all its workers"
+        except (OSError, CancelledError):
+            missing = "its scheduler"
+        self._asked = time.monotonic()
+        if not missing:
+            self._had_workers = self._asked
+        return missing if self._asked - self._had_workers > _PATIENCE else ""
 
     def _loss(self, what: str) -> CourseError:
         return CourseError(
