@@ -4,7 +4,17 @@ The public names load on first use: the sandbox imports this package too, and mu
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from autograder.course.in_kernel import score
+    from autograder.integrations.hub.services import configure_hub
+    from autograder.integrations.nbgrader.plugin import configure
+    from autograder.judge.exercise import Exercise
+    from autograder.reports.explorer import explore_class
+
+__version__ = "0.2.0"
+__all__ = ["Exercise", "configure", "configure_hub", "explore_class", "score"]
 
 _HOMES = {
     "Exercise": "autograder.judge.exercise",

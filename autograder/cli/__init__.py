@@ -1,9 +1,11 @@
 """The `autograder` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from autograder import __version__
 from autograder.cli import course, demo, grade, hub, lms, report
 
 app = typer.Typer(
@@ -14,6 +16,21 @@ app = typer.Typer(
 )
 for commands in (course, demo, grade, report, lms, hub):
     app.add_typer(commands.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"autograder {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
