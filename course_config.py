@@ -6,6 +6,7 @@ course_id = "uncertainty"
 timezone = "UTC"  # such as "Europe/London" or "America/New_York"
 # due = {"probability": "2027-02-01 17:00", "information": "2027-02-15"}  # a bare date means the end of that day
 # extensions = {"probability": {"student-id": "2027-02-04 17:00"}}
+# extra_days = {"student-id": 2}  # on every assignment
 # grace_minutes = 15
 # penalty_per_day = 10  # percent of the points possible, for each day begun
 # penalty_cap = 50  # percent

@@ -32,6 +32,7 @@ class Settings(Struct, kw_only=True):
     timezone: str = "UTC"
     due: dict[str, Any] = {}  # once loaded, each date is a datetime in UTC without a zone, as nbgrader keeps them
     extensions: dict[str, dict[str, Any]] = {}
+    extra_days: dict[str, Annotated[float, Meta(ge=0, le=366)]] = {}
     grace_minutes: Annotated[float, Meta(ge=0, le=10**6)] = 0
     penalty_per_day: Percent = 0
     penalty_cap: Percent = 100
@@ -71,10 +72,10 @@ def _run(path: Path) -> tuple[dict[str, Any], dict[str, int]]:
     namespace: dict[str, Any] = {"__file__": str(path)}
     try:
         tree = ast.parse(path.read_bytes(), path)
-        exec(compile(tree, path, "exec"), namespace)
+        faults = [*_dropped_entries(tree, path, namespace), *_lost_values(tree)]
     except Exception as error:
         raise located(error, path) from None
-    for line, fault in _lost_values(tree):
+    for line, fault in faults:
         raise CourseError(f"{path}, line {line}: {fault}")
     stores = (node for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
     lines = {node.id: node.lineno for node in stores}
@@ -94,13 +95,26 @@ def _lost_values(tree: ast.Module) -> Iterator[tuple[int, str]]:
             for key, times in Counter(_keys(node)).items():
                 if times > 1:
                     yield node.lineno, f"{key} is given {times} times, and only the last would count."
-    earlier: dict[str, set[str]] = {}
+
+
+def _dropped_entries(tree: ast.Module, path: Path, namespace: dict[str, Any]) -> Iterator[tuple[int, str]]:
+    """Run the file a statement at a time, and tell where one replaces entries that an earlier one gave."""
+    earlier: set[tuple[str, ...]] = set()
     for node in tree.body:
-        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Dict) and all(node.value.keys):
-            name, keys = ast.unparse(node.targets[0]), set(_keys(node.value))
-            if lost := earlier.get(name, set()) - keys:
-                yield node.lineno, f"{name} is set again, which drops {min(lost)}. Put every entry in one {{…}}."
-            earlier[name] = keys
+        exec(compile(ast.Module([node], []), path, "exec"), namespace)
+        entries = set(_entries({name: namespace.get(name) for name in Settings.__struct_fields__}))
+        if (lost := earlier - entries) and not re.search(r"\bdel |\.(pop|clear)\(", ast.unparse(node)):
+            name, *keys = min(lost)
+            dropped = " in ".join(map(repr, reversed(keys)))
+            yield node.lineno, f"{name} is set again, which drops {dropped}. Put every entry in one {{…}}."
+        earlier = entries
+
+
+def _entries(value: Any) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to each value in nested dictionaries."""
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        yield (str(key),)
+        yield from ((str(key), *rest) for rest in _entries(inner))
 
 
 def _keys(node: ast.Dict) -> list[str]:

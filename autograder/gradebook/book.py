@@ -3,7 +3,7 @@
 Each is one transaction, and markers' saves wait for it, so do no slow work inside.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from autograder.course.assignment import Assignment
 from autograder.course.course import Course
-from autograder.gradebook import comments, dates, lateness, read, structure, students, write
+from autograder.gradebook import comments, dates, lateness, ownership, read, removed, structure, students, write
 from autograder.gradebook import database as db
 from autograder.gradebook.read import CellKey, Record
 from autograder.gradebook.students import Student
@@ -28,10 +28,21 @@ class Reader:
 
     def records(self, assignment: str, only: Collection[str] | None = None) -> dict[str, Record]:
         """By student, with due dates and penalties as the settings give them now."""
-        return self._with_lateness(assignment, read.read_records(self._connection, assignment, only))
+        return self._with_lateness(assignment, self._stored(assignment, only))
 
     def due_dates(self, assignment: str) -> dates.DueDates:
+        ownership.check_owner(self._course, self._connection, assignment)
         return dates.due_dates(self._course.settings, self._connection, assignment)
+
+    def due_date_warning(self, assignment: str) -> str | None:
+        return dates.disagreement(self._course.settings, self._connection, assignment)
+
+    def has_other_tests(self, assignment: Assignment) -> bool:
+        return structure.has_other_tests(self._connection, assignment)
+
+    def refusals(self, assignment: str) -> dict[str, str]:
+        """Why work in the exchange could not be collected, by student."""
+        return self.recall(f"refused/{assignment}") or {}
 
     def stored_totals(self, assignment: str, only: Collection[str] | None = None) -> dict[str, float]:
         """As they stood at the last write, for telling whose score a later one moves."""
@@ -40,6 +51,14 @@ class Reader:
     def recall(self, name: str) -> Any:
         """What `Writer.remember` stored under this name, or None."""
         return db.recall(self._connection, name)
+
+    def _stored(self, assignment: str, only: Collection[str] | None) -> dict[str, Record]:
+        ownership.check_owner(self._course, self._connection, assignment)
+        return {
+            student: each
+            for student, each in read.read_records(self._connection, assignment, only).items()
+            if each.submission_id or each.refused or removed.still_held(self._course, assignment, student, each.result)
+        }
 
     def _with_lateness(self, assignment: str, stored: dict[str, Record]) -> dict[str, Record]:
         due, penalise = self.due_dates(assignment), lateness.Penalties(self._course)
@@ -57,17 +76,26 @@ class Writer(Reader):
 
     def synchronise(self, assignment: Assignment) -> structure.Structure:
         """Make the gradebook's notebooks and cells those of the source."""
+        ownership.check_owner(self._course, self._connection, assignment.name)
+        ownership.claim(self._course, self._connection, assignment.name)
+        removed.forget_removed(self._course, self._connection)
         return structure.synchronise(self._connection, self._course.id, assignment)
+
+    def save_refusals(self, assignment: str, reasons: Mapping[str, str]) -> None:
+        ownership.check_owner(self._course, self._connection, assignment)
+        self.remember(f"refused/{assignment}", dict(reasons) or None)
 
     def record(self, layout: structure.Structure, entries: Sequence[Entry]) -> None:
         write.record(self._connection, layout, entries)
 
     def settle(self, assignment: str, only: Collection[str] | None = None) -> dict[str, Record]:
         """Store the due date and the penalties where nbgrader's own tools read them, and return the records."""
+        stored, penalties = self._stored(assignment, only), lateness.Penalties(self._course)
         dates.copy_due_date(self._course.settings, self._connection, assignment)
-        stored = read.read_records(self._connection, assignment, only)
         current = self._with_lateness(assignment, stored)
-        write.store_penalties(self._connection, stored, current)
+        write.store_penalties(
+            self._connection, stored, {key: penalties.to_store(each) for key, each in current.items()}
+        )
         return current
 
     def edit_comments(self, records: Iterable[Record], cell: CellKey, edit: Callable[[str], str]) -> list[str]:

@@ -36,6 +36,8 @@ CELL, GRADE, COMMENT = api.BaseCell.__table__, api.Grade.__table__, api.Comment.
 GRADE_CELL, SOLUTION_CELL, TASK_CELL = api.GradeCell.__table__, api.SolutionCell.__table__, api.TaskCell.__table__
 SOURCE_CELL, COURSE = api.SourceCell.__table__, api.Course.__table__
 
+NO_COURSE_ID = "default_course"  # as nbgrader calls a course that has none
+
 _ours = MetaData()
 RESULT = Table(
     "autograder_result",
@@ -67,7 +69,7 @@ def transaction(course: Course) -> Iterator[Connection]:
         if not _tables(course) >= _ALL_TABLES:
             with course.lock("gradebook"):
                 put_scripts_on_path()
-                api.Gradebook(course.db_url, course.id or "default_course").close()
+                api.Gradebook(course.db_url, course.id or NO_COURSE_ID).close()
                 _ours.create_all(_engine(course.db_url))
         with _engine(course.db_url).begin() as connection:
             connection.info["has_ours"] = True
@@ -119,6 +121,8 @@ def recall(connection: Connection, name: str) -> Any:
 
 
 def remember(connection: Connection, name: str, value: Any) -> None:
+    if recall(connection, name) == value:  # so that a run with nothing to do leaves the file alone
+        return
     connection.execute(delete(STATE).where(STATE.c.name == name))
     if value is not None:
         connection.execute(STATE.insert().values(name=name, value=json.dumps(value)))

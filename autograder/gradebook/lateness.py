@@ -27,12 +27,24 @@ class Penalties:
         record.penalties = {notebook: self._penalty(record, notebook) for notebook in stored.penalties}
         return record
 
+    def to_store(self, record: Record) -> dict[str, float | None]:
+        """The penalties for nbgrader's own tools, which may read them after more marking.
+
+        Its export stops a total at 0, so for a lone notebook the whole penalty is right whatever is marked later.
+        """
+        if record.seconds_late and self._settings.penalty_per_day and len(record.penalties) == 1:
+            return dict.fromkeys(record.penalties, round(self._by_policy(record, None), 9))
+        return record.penalties
+
+    def _by_policy(self, record: Record, notebook: str | None) -> float:
+        return penalty_percent(self._settings, record) / 100 * record.possible(notebook)
+
     def _penalty(self, record: Record, notebook: str) -> float | None:
         if not record.seconds_late:
             return None
         earned = record.earned(notebook)
         if self._settings.penalty_per_day:
-            penalty = penalty_percent(self._settings, record) / 100 * record.possible(notebook)
+            penalty = self._by_policy(record, notebook)
         else:
             penalty = self._plugin.late_submission_penalty(record.student, earned, record.seconds_late)
         return None if penalty is None else max(min(round(float(penalty), 9), earned), 0.0)
@@ -59,9 +71,14 @@ def penalty_percent(settings: Settings, record: Record) -> float:
 
 def unknown_extensions(settings: Settings, assignment: str, students: Collection[str]) -> list[str]:
     """A warning for each extension that helps nobody, because its id is misspelt."""
-    unknown = (student for student in settings.extensions.get(assignment, {}) if student not in students)
+    named = dict.fromkeys([*settings.extensions.get(assignment, {}), *settings.extra_days])
+    unknown = (student for student in named if student not in students)
     return [f"{student!r} has an extension but is unknown.{did_you_mean(student, students)}" for student in unknown]
 
 
 def local(settings: Settings, moment: datetime) -> datetime:
     return moment.replace(tzinfo=UTC).astimezone(ZoneInfo(settings.timezone))
+
+
+def clock(settings: Settings, moment: datetime) -> str:
+    return f"{local(settings, moment):%d %b %Y, %H:%M %Z}"

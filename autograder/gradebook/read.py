@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-import msgspec
 from sqlalchemy import Connection, Select, func, select
 
 from autograder.gradebook import database as db
 from autograder.gradebook.results import Result
-
-_results = msgspec.json.Decoder(Result)
+from autograder.gradebook.stored_results import decode
 
 CellKey = tuple[str, str]  # the notebook's name and the grade id
 
@@ -42,16 +40,18 @@ class Record:
     penalties: dict[str, float | None] = field(default_factory=dict)  # by notebook
     submission_id: str | None = None
     notebook_ids: dict[str, str] = field(default_factory=dict)
+    refused: str | None = None  # why newer work in the exchange could not be collected
 
     @property
     def held(self) -> str | None:
-        return self.result.held if self.result else None
+        """Why the student's latest work has no score. Any marks here are then those of earlier work."""
+        return self.refused or (self.result.held if self.result else None)
 
     @property
     def complete(self) -> bool:
         """Whether the score is final: nothing is held, unscored, or changed since a person marked it."""
         waiting = (mark.points is None or mark.needs_person for mark in self.marks.values())
-        return bool(self.marks) and not any(waiting)
+        return bool(self.marks) and not self.held and not any(waiting)
 
     def earned(self, notebook: str | None = None) -> float:
         """Before any late penalty."""
@@ -82,9 +82,13 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     ours = db.SUBMISSION.c.assignment_id == found.id
     for student, key, timestamp in rows(select(db.SUBMISSION.c["student_id", "id", "timestamp"]).where(ours)):
         records[student] = Record(student, None, timestamp, submission_id=key)
-    results = select(db.RESULT.c["student", "result"]).filter_by(assignment=assignment)
+    results = select(db.RESULT.c.student, db.RESULT.c.result).filter_by(assignment=assignment)
     for student, stored in rows(results, db.RESULT.c.student) if db.has_our_tables(connection) else ():
-        records.setdefault(student, Record(student)).result = _results.decode(stored)
+        records.setdefault(student, Record(student)).result = decode(stored, student)
+
+    for student, reason in (db.recall(connection, f"refused/{assignment}") or {}).items():
+        if students is None or student in students:
+            records.setdefault(student, Record(student)).refused = reason
 
     names: dict[str, str] = dict(
         connection.execute(select(db.NOTEBOOK.c["id", "name"]).filter_by(assignment_id=found.id)).all()
@@ -123,5 +127,5 @@ def stored_totals(connection: Connection, assignment: str, students: Collection[
     totals: dict[str, float] = {}
     for name, score in connection.execute(query if students is None else query.where(student.in_(students))):
         if score is not None:
-            totals[name] = totals.get(name, 0.0) + score
+            totals[name] = totals.get(name, 0.0) + max(score, 0.0)
     return totals

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from autograder.student.diagnosis import Finding
 
+FORMAT = 2
+
 Status = Literal["correct", "partial", "wrong", "not_attempted", "timed_out", "crashed", "manual"]
 
 
@@ -36,11 +38,14 @@ class NotebookResult(Struct, omit_defaults=True):
 
 
 class Result(Struct):
-    notebooks: list[NotebookResult] = []
-    held: str | None = None  # why there is no score
-    fingerprint: str = ""  # of everything that the scores depend on
-    work: str = ""  # of the submitted files alone
-    version: int = 1
+    notebooks: list[NotebookResult] = []  # where `held` is set, those of the last work that could be graded
+    held: str | None = None  # why the latest work has no score
+    # Digests of what the scores came from. If one of these three changes, they are stale.
+    work: str = ""  # the submitted files
+    tests: str = ""  # the assignment, its exercises and the `readable` data; empty if it came from format 1
+    libraries: dict[str, str] = {}  # by the name that the code imports
+    fingerprint: str = ""  # the rest, which is only a reason to grade again: this package, the limits, the prose
+    version: int = FORMAT
 
     @property
     def items(self) -> list[tuple[str, Item]]:

@@ -1,18 +1,18 @@
 """Keep the gradebook's notebooks and cells in step with the source, even after work is in."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from nbgrader.api import new_uuid
 from sqlalchemy import Connection, Table, delete, select, update
 
 from autograder.course.assignment import Assignment, SourceNotebook
+from autograder.course.renames import Outline, follow_renames
+from autograder.gradebook import cells, stored_results
 from autograder.gradebook import database as db
-
-_TABLES = {"GradeCell": db.GRADE_CELL, "SolutionCell": db.SOLUTION_CELL, "TaskCell": db.TASK_CELL}
-_MARKED = {db.GRADE: ("GradeCell", "TaskCell"), db.COMMENT: ("SolutionCell", "TaskCell")}
-_BY_HAND = {db.GRADE: ("manual_score", "extra_credit"), db.COMMENT: ("manual_comment",)}
+from autograder.gradebook.results import Result
 
 
 @dataclass
@@ -23,43 +23,122 @@ class Structure:
     id: str
     notebooks: dict[str, str]
     cells: dict[Table, dict[tuple[str, str], str]]  # for grades and for comments, by notebook and grade id
+    notes: list[str] = field(default_factory=list)  # for the instructor, on what bringing it in step did
 
 
 def synchronise(connection: Connection, course_id: str, assignment: Assignment) -> Structure:
-    course_id = course_id or "default_course"
+    course_id = course_id or db.NO_COURSE_ID
     if not connection.scalar(select(db.COURSE.c.id).where(db.COURSE.c.id == course_id)):
         connection.execute(db.COURSE.insert().values(id=course_id))
     assignment_id = _ensure(connection, db.ASSIGNMENT, {"name": assignment.name}, course_id=course_id)
-    structure = Structure(assignment.name, assignment_id, {}, {table: {} for table in _MARKED})
-    _follow_departed_notebooks(connection, assignment_id, assignment)
-    for source_notebook in assignment.notebooks:
-        kernelspec = json.dumps(source_notebook.metadata.get("kernelspec", {}))
-        key = {"name": source_notebook.name, "assignment_id": assignment_id}
-        notebook = structure.notebooks[source_notebook.name] = _ensure(
-            connection, db.NOTEBOOK, key, kernelspec=kernelspec
-        )
-        _source_cells(connection, notebook, source_notebook)
-        for (name, kind), cell in _cells(connection, notebook, source_notebook).items():
-            for table, kinds in _MARKED.items():
+    structure = Structure(assignment.name, assignment_id, {}, {table: {} for table in cells.MARKED})
+    if has_other_tests(connection, assignment):
+        stored_results.amend(connection, assignment.name, _outdate)
+    _follow_notebooks(connection, assignment_id, assignment)
+    for source in assignment.notebooks:
+        kernelspec = json.dumps(source.metadata.get("kernelspec", {}))
+        key = {"name": source.name, "assignment_id": assignment_id}
+        notebook = structure.notebooks[source.name] = _ensure(connection, db.NOTEBOOK, key, kernelspec=kernelspec)
+        db.remember(connection, f"headings/{notebook}", _headings(source))
+        cells.store_source(connection, notebook, source)
+        structure.notes += _rescale(connection, assignment.name, notebook, source)
+        for (name, kind), cell in cells.store_cells(connection, notebook, source).items():
+            for table, kinds in cells.MARKED.items():
                 if kind in kinds:
-                    structure.cells[table][source_notebook.name, name] = cell
+                    structure.cells[table][source.name, name] = cell
     return structure
 
 
-def _follow_departed_notebooks(connection: Connection, key: str, assignment: Assignment) -> None:
+def has_other_tests(connection: Connection, assignment: Assignment) -> bool:
+    """Whether the source's tests or points differ from the gradebook's. A format-1 result has no better record."""
+    notebooks = select(db.NOTEBOOK.c.id).join(db.ASSIGNMENT).where(db.ASSIGNMENT.c.name == assignment.name)
+    source, worth = db.SOURCE_CELL.c, db.GRADE_CELL.c.max_score
+    same_cell = (source.notebook_id == db.CELL.c.notebook_id) & (source.name == db.CELL.c.name)
+    query = select(source.name, worth, source.source).select_from(
+        db.CELL.join(db.GRADE_CELL).join(db.SOURCE_CELL, same_cell)
+    )
+    stored = connection.execute(query.where(source.notebook_id.in_(notebooks))).all()
+    graded = [slot for slot in assignment.slots if slot.tag.get("grade")]
+    texts = {(name, text) for name, _, text in stored}
+    return sorted((name, points) for name, points, _ in stored) != sorted(
+        (s.grade_id, s.points) for s in graded
+    ) or any(slot.role == "test" and not slot.recipe and (slot.grade_id, slot.source) not in texts for slot in graded)
+
+
+def _outdate(result: Result) -> None:
+    result.tests = result.tests or "earlier tests"
+
+
+def _follow_notebooks(connection: Connection, key: str, assignment: Assignment) -> None:
     """One that was renamed keeps its marks under the new name. One that was removed stops counting."""
-    stored = connection.execute(select(db.NOTEBOOK).filter_by(assignment_id=key)).all()
-    new = [each for each in assignment.notebooks if each.name not in {row.name for row in stored}]
-    for row in stored:
-        if row.name in {each.name for each in assignment.notebooks}:
-            continue
-        cells = set(connection.scalars(select(db.SOURCE_CELL.c.name).filter_by(notebook_id=row.id)))
-        alike = [each for each in new if len(cells & {slot.grade_id for slot in each.slots}) > len(cells) / 2]
-        if len(alike) == 1:
-            new.remove(alike[0])
-            connection.execute(update(db.NOTEBOOK).filter_by(id=row.id).values(name=alike[0].name))
-        else:
-            _cells(connection, row.id, SourceNotebook(row.name, {}, []))
+    ids: dict[str, str] = dict(
+        connection.execute(select(db.NOTEBOOK.c["name", "id"]).filter_by(assignment_id=key)).all()
+    )
+    old = {name: _stored_outline(connection, notebook) for name, notebook in ids.items()}
+    new = {each.name: _outline(each) for each in assignment.notebooks}
+    in_use = set(connection.scalars(select(db.CELL.c.notebook_id).where(db.CELL.c.notebook_id.in_(ids.values()))))
+    names = follow_renames({name: old[name] for name in old if ids[name] in in_use}, new)
+    names |= follow_renames(  # one that was removed earlier may be back, but it displaces none that stayed
+        {name: old[name] for name in old if ids[name] not in in_use},
+        {name: new[name] for name in new if name not in names.values()},
+    )
+    for name in ids.keys() - names.keys():
+        _remove(connection, ids[name])
+        if name in new:
+            names[name] = f"removed-{ids[name]}"
+    if renamed := {was: now for was, now in names.items() if was != now}:
+        for step in (ids, renamed):  # by way of its id, since one may take the name that another gives up
+            for name in renamed:
+                connection.execute(update(db.NOTEBOOK).filter_by(id=ids[name]).values(name=step[name]))
+        stored_results.amend(connection, assignment.name, partial(_rename, renamed))
+
+
+def _rename(names: dict[str, str], result: Result) -> None:
+    for notebook in result.notebooks:
+        notebook.name = names.get(notebook.name, notebook.name)
+
+
+def _remove(connection: Connection, notebook: str) -> None:
+    """Its row stays while submissions refer to it, so that their marks can come back."""
+    cells.store_cells(connection, notebook, SourceNotebook("", {}, []))
+    if not connection.scalar(select(db.SUBMITTED_NOTEBOOK.c.id).filter_by(notebook_id=notebook).limit(1)):
+        connection.execute(delete(db.SOURCE_CELL).filter_by(notebook_id=notebook))
+        connection.execute(delete(db.NOTEBOOK).filter_by(id=notebook))
+        db.remember(connection, f"headings/{notebook}", None)
+
+
+def _headings(source: SourceNotebook) -> list[str]:
+    """How each untagged cell begins. nbgrader stores none of them, and two notebooks may differ in nothing else."""
+    return [slot.source.strip()[:60] for slot in source.slots if not slot.grade_id]
+
+
+def _outline(source: SourceNotebook) -> Outline:
+    tagged = [(slot.grade_id, slot.source) for slot in source.slots if slot.grade_id]
+    return Outline.of([*tagged, *(("", heading) for heading in _headings(source))])
+
+
+def _stored_outline(connection: Connection, notebook: str) -> Outline:
+    tagged = connection.execute(select(db.SOURCE_CELL.c["name", "source"]).filter_by(notebook_id=notebook))
+    headings = db.recall(connection, f"headings/{notebook}") or []
+    return Outline.of([*((name, text or "") for name, text in tagged), *(("", heading) for heading in headings)])
+
+
+def _rescale(connection: Connection, assignment: str, notebook: str, source: SourceNotebook) -> list[str]:
+    points = {slot.grade_id: slot.points for slot in source.slots if slot.graded}
+    scaled = {cell: was for cell in points if (was := cells.rescale(connection, notebook, cell, points[cell]))}
+
+    def follow(result: Result) -> None:
+        for name, item in result.items:
+            if name == source.name and item.max_points == scaled.get(item.cell):
+                item.points = item.points and round(item.points * points[item.cell] / item.max_points, 9)
+                item.max_points = points[item.cell]
+
+    if scaled:
+        stored_results.amend(connection, assignment, follow)
+    return [
+        f"{cell} is now worth {points[cell]:g}, not {was:g}. Markers' scores on it were scaled to match."
+        for cell, was in scaled.items()
+    ]
 
 
 def _ensure(connection: Connection, table: Table, key: dict[str, str], **values: Any) -> str:
@@ -67,73 +146,3 @@ def _ensure(connection: Connection, table: Table, key: dict[str, str], **values:
     if found is None:
         connection.execute(table.insert().values(id=(found := new_uuid()), **key, **values))
     return str(found)
-
-
-def _source_cells(connection: Connection, notebook: str, source_notebook: SourceNotebook) -> None:
-    table = db.SOURCE_CELL
-    stored = {row.name: row._mapping for row in connection.execute(select(table).filter_by(notebook_id=notebook))}
-    for slot in source_notebook.slots:
-        if slot.grade_id:
-            locked = slot.role != "answer" and bool(slot.tag.get("grade") or slot.tag.get("locked"))
-            values = {
-                "cell_type": slot.kind,
-                "locked": locked,
-                "source": slot.source,
-                "checksum": slot.tag.get("checksum"),
-            }
-            if (row := stored.pop(slot.grade_id, None)) is None:
-                connection.execute(table.insert().values(name=slot.grade_id, notebook_id=notebook, **values))
-            elif any(row[column] != value for column, value in values.items()):
-                connection.execute(update(table).filter_by(id=row["id"]).values(values))
-    for row in stored.values():
-        connection.execute(delete(table).filter_by(id=row["id"]))
-
-
-def _cells(connection: Connection, notebook: str, source_notebook: SourceNotebook) -> dict[tuple[str, str], str]:
-    wanted: dict[tuple[str, str], dict[str, Any]] = {}
-    for slot in source_notebook.slots:
-        for flag, kind in (("grade", "GradeCell"), ("solution", "SolutionCell"), ("task", "TaskCell")):
-            if slot.tag.get(flag):
-                graded = {"max_score": slot.points, "cell_type": slot.kind}
-                wanted[slot.grade_id, kind] = {} if flag == "solution" else graded
-    stored = {
-        (row.name, row.type): row.id for row in connection.execute(select(db.CELL).filter_by(notebook_id=notebook))
-    }
-    for name, kind in stored.keys() - wanted.keys():
-        _retire(connection, stored.pop((name, kind)), kind, f"retired/{notebook}/{name}")
-    for (name, kind), values in wanted.items():
-        table = _TABLES[kind]
-        if (name, kind) not in stored:
-            cell = stored[name, kind] = _ensure(
-                connection, db.CELL, {"name": name, "notebook_id": notebook, "type": kind}
-            )
-            connection.execute(table.insert().values(id=cell, **values))
-            _add_rows(connection, notebook, cell, kind, f"retired/{notebook}/{name}")
-        elif values and not connection.scalar(select(table.c.id).filter_by(id=stored[name, kind], **values)):
-            connection.execute(update(table).filter_by(id=stored[name, kind]).values(values))
-    return stored
-
-
-def _retire(connection: Connection, cell: str, kind: str, key: str) -> None:
-    """What markers entered for a removed cell is put aside, and comes back if the cell does."""
-    for table, columns in _BY_HAND.items():
-        rows = connection.execute(select(table.c.notebook_id, *table.c[columns]).filter_by(cell_id=cell))
-        if entered := {notebook: values for notebook, *values in rows if any(each is not None for each in values)}:
-            db.remember(connection, f"{key}/{table.name}", entered)
-        connection.execute(delete(table).filter_by(cell_id=cell))
-    for table in (_TABLES[kind], db.CELL):
-        connection.execute(delete(table).filter_by(id=cell))
-
-
-def _add_rows(connection: Connection, notebook: str, cell: str, kind: str, key: str) -> None:
-    submitted = connection.scalars(select(db.SUBMITTED_NOTEBOOK.c.id).filter_by(notebook_id=notebook)).all()
-    for table, columns in _BY_HAND.items():
-        if kind in _MARKED[table] and submitted:
-            entered = db.recall(connection, f"{key}/{table.name}") or {}
-            rows = [dict(zip(columns, entered.get(each, [None] * len(columns)), strict=True)) for each in submitted]
-            for row, each in zip(rows, submitted, strict=True):
-                row |= {"cell_id": cell, "notebook_id": each}
-                if table is db.GRADE:
-                    row["needs_manual_grade"] = row["manual_score"] is None
-            connection.execute(table.insert(), rows)
-            db.remember(connection, f"{key}/{table.name}", None)

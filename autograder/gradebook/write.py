@@ -1,5 +1,6 @@
 """Write results to the gradebook. Only automatic scores change: what markers entered is never touched."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from nbgrader.api import new_uuid
 from sqlalchemy import Boolean, Connection, Table, bindparam, case, delete, or_, select, update
 
@@ -55,10 +57,11 @@ def record(connection: Connection, structure: Structure, entries: Sequence[Entry
     changes: defaultdict[Any, list[dict[str, Any]]] = defaultdict(list)
     for entry in entries:
         old = before.get(entry.student) or Record(entry.student)
-        stored = msgspec.json.encode(entry.result)
+        result = replace(old.result, held=entry.result.held) if entry.result.held and old.result else entry.result
+        stored = msgspec.json.encode(result)
         new[db.RESULT].append({"assignment": structure.name, "student": entry.student, "result": stored})
-        if entry.result.held and not old.submission_id:
-            continue  # nbgrader would show an empty submission as a score of 0
+        if result.held:
+            continue  # earlier scores stay, and where there are none nbgrader would show an empty submission as a 0
         if entry.student not in known:
             new[db.STUDENT].append({"id": entry.student})
         _plan(structure, entry, old, new, changes)
@@ -68,11 +71,13 @@ def record(connection: Connection, structure: Structure, entries: Sequence[Entry
             connection.execute(statement, rows)
 
 
-def store_penalties(connection: Connection, stored: Mapping[str, Record], current: Mapping[str, Record]) -> None:
+def store_penalties(
+    connection: Connection, stored: Mapping[str, Record], current: Mapping[str, dict[str, float | None]]
+) -> None:
     changes = [
-        {"key": record.notebook_ids[notebook], "penalty": penalty}
-        for student, record in current.items()
-        for notebook, penalty in record.penalties.items()
+        {"key": stored[student].notebook_ids[notebook], "penalty": penalty}
+        for student, penalties in current.items()
+        for notebook, penalty in penalties.items()
         if penalty != stored[student].penalties[notebook]
     ]
     if changes:
@@ -85,7 +90,7 @@ def _plan(structure: Structure, entry: Entry, old: Record, new: Mapping[Any, lis
     if not old.submission_id:
         row = {"id": submission, "assignment_id": structure.id, "student_id": entry.student}
         new[db.SUBMISSION].append(row | {"timestamp": entry.timestamp})
-    elif not entry.result.held and entry.timestamp != old.timestamp and (entry.timestamp or _resubmitted(old, entry)):
+    elif entry.timestamp != old.timestamp and (entry.timestamp or _resubmitted(old, entry)):
         changes[_REDATE].append({"key": submission, "when": entry.timestamp})
     owners = {name: old.notebook_ids.get(name) or new_uuid() for name in structure.notebooks}
     for name in owners.keys() - old.notebook_ids.keys():
@@ -119,10 +124,17 @@ def _changed(old: Record, entry: Entry, key: CellKey, score: float | None) -> bo
         next((item for name, item in result.items if (name, item.cell) == key), None) if result else None
         for result in (old.result, entry.result)
     )
-    if was is None or now is None or now.kind == "task":
+    if was is None or now is None:
         return _resubmitted(old, entry)
-    return was.answer != now.answer or mark.auto != score
+    if was.max_points != now.max_points and mark.manual:  # and it was not scaled: stock nbgrader made the change
+        return True
+    if now.kind == "task":
+        return _resubmitted(old, entry)
+    rescored = (
+        mark.auto != score if mark.auto is None or score is None else not math.isclose(mark.auto, score, abs_tol=1e-6)
+    )
+    return was.answer != now.answer or rescored
 
 
 def _resubmitted(old: Record, entry: Entry) -> bool:
-    return old.result.work != entry.result.work if old.result else old.timestamp != entry.timestamp
+    return old.result.work != entry.result.work if old.result and old.result.work else old.timestamp != entry.timestamp

@@ -1,36 +1,37 @@
-"""Grade a class: find what changed, run it on every core, and record it from one thread."""
+"""Grade a class: find what changed, run it on every core, and only then record it, from one thread."""
 
 import errno
-import hashlib
 import os
-import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 from nbgrader.converters import Autograde
 
 from autograder.course.assignment import load_assignment
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError, did_you_mean
-from autograder.course.files import digest_of, list_files, replace_folder
+from autograder.course.files import list_files, replace_folder
 from autograder.course.kit import datasets_for_grading
-from autograder.gradebook.book import writing
+from autograder.gradebook.book import reading, writing
 from autograder.gradebook.lateness import unknown_extensions
 from autograder.gradebook.read import Record
 from autograder.gradebook.results import Result
 from autograder.gradebook.write import Entry
 from autograder.grading.engine import Engine
+from autograder.grading.freshness import Freshness
 from autograder.grading.job import Job
+from autograder.grading.staging import Staged, Staging
 from autograder.judge.exercise import ExerciseError
 from autograder.sandbox.fork import SandboxError
 from autograder.sandbox.wire import as_text
 from autograder.submissions.reading import read_files, read_timestamp
 
-_BATCH_SECONDS = 1.0
-_BATCH_SIZE = 200
+_BATCH_SIZE = 200  # results in one transaction, which a marker's save must wait for
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
@@ -54,11 +55,10 @@ class Summary:
 
 
 @dataclass
-class _Pending:
+class _Work:
     student: str
     folder: Path
     listing: Mapping[str, os.stat_result]
-    fingerprint: str
 
 
 class Classroom:
@@ -70,45 +70,35 @@ class Classroom:
         self._publish = publish
         self.summary = Summary(course.require(assignment))
         self._job = Job.of(course, load_assignment(course, self.summary.assignment), options.confined)
-        self._digest = self._job.digest()
-        self._totals: dict[str, float] = {}
+        self._freshness = Freshness(course, self._job)
+        self._wanted = None if options.students is None else list(options.students)
 
     def grade(self, engine: Engine) -> Summary:
         course, name = self._course, self.summary.assignment
         folders = self._folders()
         with course.grading_lock(name):
-            with writing(course) as book:
-                wanted = None if self._options.students is None else list(folders)
-                self._totals = book.stored_totals(name, wanted)
-                structure = book.synchronise(self._job.assignment)
-                records = book.settle(name, wanted)
-                misses = book.recall(f"model/{name}")
-                self._check_students(folders, set(book.students()))
-            pending = self._changed(folders, records)
-            del records
-            misses = misses[1] if misses and misses[0] == self._digest else None
-            if pending:
-                self._job.kit_data = datasets_for_grading(course, self._job.assignment)
-            with ThreadPoolExecutor(engine.width) as threads:
-                # On every run that grades: a package or a data file may have gone since the last.
-                model = threads.submit(engine.try_model, self._job) if pending else None
-                for batch in self._batches(threads, engine, pending):
-                    misses = model.result() if model else misses
-                    with writing(course) as book:
-                        book.remember(f"model/{name}", [self._digest, misses])
-                        book.record(structure, batch)
-                        records = book.settle(name, [entry.student for entry in batch])
-                    for each in records.values():
-                        self._report(each, graded=True)
-        self.summary.warnings += misses or []
+            unchanged, pending = self._sort(folders)
+            misses, staged = self._run(engine, pending) if pending else (None, [])
+            self._commit(unchanged, staged, misses)
+            self._staging.discard(self._wanted)
+            self._freshness.save(whole_class=self._wanted is None)
         if self.summary.graded and (stages := course.own_autograde_stages()):
             self.summary.warnings.append(f"These preprocessors of yours were not run: {', '.join(stages)}.")
+        if left_out := [each for each in course.source_notebooks(name) if each not in course.notebooks(name)]:
+            files = ", ".join(f"{each}.ipynb" for each in left_out)
+            self.summary.warnings.append(f"In the source but never released, so not graded: {files}.")
         return self.summary
 
     def up_to_date(self, records: Mapping[str, Record]) -> set[str]:
-        """The students whose recorded scores a run would leave alone. No code is run."""
-        self._changed(self._folders(), records)
-        return set(self.summary.unchanged)
+        """The students whose recorded scores still follow from their work and the assignment. No code is run."""
+        found = (work for work in self._listed(self._folders()) if work.student in records)
+        current = {work.student for work in found if self._freshness.stands(records[work.student], self._digest(work))}
+        self._freshness.save(whole_class=False)
+        return current
+
+    @cached_property
+    def _staging(self) -> Staging:
+        return Staging(self._course, self.summary.assignment)
 
     def _folders(self) -> dict[str, Path]:
         folders = self._course.submitted(self.summary.assignment)
@@ -133,76 +123,121 @@ class Classroom:
             self._course.settings, self.summary.assignment, {*enrolled, *folders}
         )
 
-    def _changed(self, folders: Mapping[str, Path], records: Mapping[str, Record]) -> list[_Pending]:
-        pending = []
+    def _listed(self, folders: Mapping[str, Path]) -> Iterator[_Work]:
         for student, folder in folders.items():
             try:
-                listing = list_files(folder, self._course.directory.ignore)
+                yield _Work(student, folder, list_files(folder, self._course.directory.ignore))
             except OSError as error:
                 self.summary.not_graded[student] = f"{error.filename} cannot be read: {error.strerror}."
-                continue
-            stamps = [(name, info.st_size, info.st_mtime_ns, info.st_ctime_ns) for name, info in listing.items()]
-            fingerprint = hashlib.sha256(ascii((self._digest, stamps)).encode()).hexdigest()
-            if not self._options.force and self._is_current(records.get(student), fingerprint):
-                self._report(records[student], graded=False)
-            else:
-                pending.append(_Pending(student, folder, listing, fingerprint))
-        return pending
 
-    def _is_current(self, old: Record | None, fingerprint: str) -> bool:
-        if not (old and old.result and old.result.fingerprint == fingerprint and not old.held):
+    def _digest(self, work: _Work) -> str:
+        return self._freshness.work(work.folder, work.listing)
+
+    def _sort(self, folders: dict[str, Path]) -> tuple[list[str], list[_Work]]:
+        """The students whose grading would only be repeated, and the work of the others."""
+        with reading(self._course) as book:
+            records, enrolled = book.records(self.summary.assignment, self._wanted), set(book.students())
+        self._check_students(folders, enrolled)
+        unchanged, pending = [], []
+        for work in self._listed(folders):
+            if not self._options.force and self._is_current(records.get(work.student), work):
+                unchanged.append(work.student)
+            else:
+                pending.append(work)
+        return unchanged, pending
+
+    def _is_current(self, old: Record | None, work: _Work) -> bool:
+        if not (old and old.result and self._freshness.is_this_version(old.result)):
             return False
         folder = self._course.path("autograded", self.summary.assignment, old.student)
-        stored = all((mark := old.marks.get((name, i.cell))) and mark.auto == i.points for name, i in old.result.items)
-        return stored and any((folder / f"{each.name}.ipynb").exists() for each in old.result.notebooks)
+        written = any(os.path.exists(f"{folder}/{each.name}.ipynb") for each in old.result.notebooks)
+        return written and self._freshness.stands(old, self._digest(work))
 
-    def _batches(self, threads: ThreadPoolExecutor, engine: Engine, pending: list[_Pending]) -> Iterator[list[Entry]]:
-        """Few submissions are in hand at a time, so that memory does not grow with the class."""
-        waiting, running, batch = iter(pending), set[Future[Entry | None]](), list[Entry]()
-        done_count, last = 0, time.monotonic()
-        try:
-            while True:
-                room = max(8 * engine.width - len(running), 0)
-                running |= {threads.submit(self._attempt, engine, each) for each in islice(waiting, room)}
-                self._options.on_progress(done_count, len(pending))
-                if not running:
-                    return
-                done, running = wait(running, _BATCH_SECONDS, FIRST_COMPLETED)
-                done_count += len(done)
-                batch += filter(None, (future.result() for future in done))
-                last_call = done_count == len(pending)
-                if batch and (last_call or len(batch) >= _BATCH_SIZE or time.monotonic() - last > _BATCH_SECONDS):
-                    yield batch
-                    batch, last = [], time.monotonic()
-        finally:
-            for future in running:
-                future.cancel()
+    def _run(self, engine: Engine, pending: list[_Work]) -> tuple[list[str], list[str]]:
+        """Where the instructor's solution misses, and the students whose results are staged.
 
-    def _attempt(self, engine: Engine, pending: _Pending) -> Entry | None:
+        Few submissions are in hand at a time, so that memory does not grow with the class.
+        """
+        self._job.kit_data = datasets_for_grading(self._course, self._job.assignment)
+        waiting, running, finished = iter(pending), set[Future[str | None]](), list[str | None]()
+        with ThreadPoolExecutor(engine.width) as threads:
+            # On every run that grades: a package or a data file may have gone since the last.
+            model = threads.submit(engine.try_model, self._job)
+            try:
+                while len(finished) < len(pending) and not (model.done() and model.exception()):
+                    self._options.on_progress(len(finished), len(pending))
+                    room = 8 * engine.width - len(running)
+                    running |= {threads.submit(self._attempt, engine, each) for each in islice(waiting, room)}
+                    done, running = wait(running, return_when=FIRST_COMPLETED)
+                    finished += [future.result() for future in done]
+            finally:
+                for future in running:
+                    future.cancel()
+        return model.result(), sorted(filter(None, finished))
+
+    def _attempt(self, engine: Engine, work: _Work) -> str | None:
+        """The student, if a result is staged for them."""
         try:
-            return self._grade_one(engine, pending)
+            self._grade_one(engine, work)
         except HeldError as error:
-            return Entry(pending.student, Result(held=as_text(str(error)), fingerprint=pending.fingerprint))
+            self._staging.put(work.student, Staged(msgspec.json.encode(Result(held=as_text(str(error))))))
         except Exception as error:
             if isinstance(error, CourseError | ExerciseError) or getattr(error, "errno", None) in _DISK_FAULTS:
                 raise  # the next submission would meet it too
             # Whatever was recorded before stays as it is.
             cause = error if isinstance(error, SandboxError) else repr(error)
-            self.summary.not_graded[pending.student] = f"The grader failed, through no fault of the student: {cause}."
+            self.summary.not_graded[work.student] = f"The grader failed, through no fault of the student: {cause}."
             return None
+        return work.student
 
-    def _grade_one(self, engine: Engine, pending: _Pending) -> Entry:
-        course, assignment = self._course, self._job.assignment
-        files = read_files(pending.folder, pending.listing, course.settings.submission_mb)
+    def _grade_one(self, engine: Engine, work: _Work) -> None:
+        digest = self._digest(work)  # first, so that work which changes while it is read is graded again
+        earlier = None if self._options.force else self._staging.left_over(work.student)
+        if earlier and self._freshness.is_this_version(earlier) and self._freshness.has_same_inputs(earlier, digest):
+            return
+        files = read_files(work.folder, work.listing, self._course.settings.submission_mb)
         timestamp = read_timestamp(files)
         graded = engine.grade(self._job, files)
-        folder = course.path("autograded", assignment.name, pending.student)
-        mode = course.file_mode(Autograde, 444)
-        replace_folder(folder, assignment.given | graded.files, mode, course.directory.groupshared)
-        graded.result.fingerprint, graded.result.work = pending.fingerprint, digest_of(files)
-        return Entry(pending.student, graded.result, timestamp)
+        result = self._freshness.stamped(graded.result, digest, graded.files)
+        self._staging.put(work.student, Staged(msgspec.json.encode(result), timestamp, graded.files))
 
-    def _report(self, record: Record, graded: bool) -> None:
+    def _commit(self, unchanged: list[str], staged: list[str], misses: list[str] | None) -> None:
+        """The first change that a run makes. `misses` is None if the instructor's solution was not run."""
+        course, name, summary = self._course, self.summary.assignment, self.summary
+        with writing(course) as book:
+            totals, due = book.stored_totals(name, self._wanted), book.due_date_warning(name)
+            structure = book.synchronise(self._job.assignment)
+            if misses is not None:
+                book.remember(f"model/{name}", [self._freshness.assignment, misses])
+            digest, misses = book.recall(f"model/{name}") or ("", [])
+            records = book.settle(name, self._wanted)
+        summary.warnings += filter(
+            None, [due, *structure.notes, *(misses if digest == self._freshness.assignment else [])]
+        )
+        summary.not_graded |= {student: each.refused for student, each in records.items() if each.refused}
+        for student in unchanged:
+            if student in records:
+                self._report(records[student], totals, graded=False)
+        del records
+        for start in range(0, len(staged), _BATCH_SIZE):
+            batch = staged[start : start + _BATCH_SIZE]
+            entries = [self._place(student) for student in batch]
+            with writing(course) as book:
+                book.record(structure, entries)
+                records = book.settle(name, batch)
+            for record in records.values():
+                self._report(record, totals, graded=True)
+            self._staging.discard(batch)
+
+    def _place(self, student: str) -> Entry:
+        """Its files go into autograded/ before its scores go in, since scores in place mean that it is done."""
+        course, staged = self._course, self._staging.get(student)
+        if staged.files:
+            folder, files = course.path("autograded", self.summary.assignment, student), self._job.assignment.given
+            replace_folder(folder, files | staged.files, course.file_mode(Autograde, 444), course.directory.groupshared)
+        return Entry(student, staged.read_result(), staged.timestamp)
+
+    def _report(self, record: Record, totals: Mapping[str, float], graded: bool) -> None:
         summary, student = self.summary, record.student
         self._publish(record)
         if record.held:
@@ -211,5 +246,5 @@ class Classroom:
         (summary.graded if graded else summary.unchanged).append(student)
         if graded and record.result and record.result.repairs:
             summary.repaired[student] = record.result.repairs
-        if student in self._totals and abs(self._totals[student] - record.total) > 1e-9:
-            summary.moved[student] = (self._totals[student], record.total)
+        if student in totals and abs(totals[student] - record.total) > 1e-6:
+            summary.moved[student] = (totals[student], record.total)

@@ -65,17 +65,16 @@ class Job:
         local = {name.split("/")[0].removesuffix(".py") for name in self.assignment.files}
         return preloadable(imported_modules("\n".join(code)), local)
 
+    @cached_property
+    def exercise_texts(self) -> list[str]:
+        """The course's own files that declare what is scored. The built-in ones are a part of this package."""
+        texts = dict.fromkeys(map(self.catalogue.text, self.assignment.scored))
+        return [text for text in texts if text in self.own_exercises.values()]
+
     def digest(self) -> str:
-        parts = [self.catalogue.digest(name) for name in self.assignment.scored]
-        limits = (self.policy.limits, self.policy.readable, self.cell_seconds, self.function_seconds)
-        everything = (
-            engine_digest(),
-            self.assignment.digest(),
-            parts,
-            limits,
-            self.ignored_stderr,
-            self.show_model_answers,
-        )
+        """Of what is a reason to grade again, though it leaves the recorded scores standing."""
+        limits = (self.policy.limits, self.cell_seconds, self.function_seconds)
+        everything = (engine_digest(), self.assignment.digest(), limits, self.ignored_stderr, self.show_model_answers)
         return hashlib.sha256(repr(everything).encode()).hexdigest()
 
     def __getstate__(self) -> dict[str, Any]:

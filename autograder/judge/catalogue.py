@@ -1,6 +1,5 @@
 """Every part that a course can grade: the built-in ones, and those in the course's own `exercises/` folder."""
 
-import hashlib
 import traceback
 from collections.abc import Mapping
 from functools import lru_cache
@@ -40,9 +39,9 @@ class Catalogue:
                         raise ExerciseError(f"{name} is declared twice: in {homes[name]} and in {path}.")
                     homes[name], self.parts[name], self._texts[name] = path, part, text
 
-    def digest(self, name: str) -> str:
-        """Changes whenever the file that declares the part does."""
-        return hashlib.sha256(self._texts[name].encode()).hexdigest()
+    def text(self, name: str) -> str:
+        """Of the file that declares the part."""
+        return self._texts[name]
 
 
 @lru_cache(maxsize=512)

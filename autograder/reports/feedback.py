@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import msgspec
 from nbgrader.converters import GenerateFeedback
 
 from autograder.course.course import Course
@@ -63,7 +64,9 @@ class FeedbackWriter:
         shown = (sorted(record.marks.items()), sorted(record.comments.items()), record.penalties, record.due)
         state = (
             _design_digest(),
-            record.result.fingerprint,
+            msgspec.json.encode(record.result),
+            record.refused,
+            record.timestamp,
             shown,
             record.seconds_late,
             self._course.settings.timezone,
@@ -88,7 +91,13 @@ class FeedbackWriter:
 
     def pages(self, record: Record) -> dict[str, bytes]:
         """By notebook. The same record always gives the same bytes, by which Canvas is known to have them."""
-        found = {notebook.name: notebook for notebook in record.result.notebooks} if record.result else {}
+        found = (
+            {}
+            if record.held
+            else {notebook.name: notebook for notebook in record.result.notebooks}
+            if record.result
+            else {}
+        )
         notebooks = (found.get(name) or NotebookResult(name, []) for name in self._notebooks)
         return {notebook.name: self._render(record, notebook).encode(errors="replace") for notebook in notebooks}
 
@@ -112,7 +121,7 @@ class FeedbackWriter:
                 sections=list(sections.values()),
                 whole=Section("", [part for section in sections.values() for part in section.parts]),
                 penalty=record.penalties.get(notebook.name) or 0,
-                other_comments=comments,
+                other_comments={} if record.held else comments,
                 submitted=submitted,
                 due=due,
                 chart=chart,

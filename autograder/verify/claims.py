@@ -52,7 +52,7 @@ def _lost_points(job: Job) -> Iterator[str]:
     for slot in slots:
         if slot.scored and not slot.points:
             yield f"Cell {slot.grade_id} scores {slot.scored} but is worth nothing."
-    exercises = {(job.part(name).spec.exercise, job.catalogue.digest(name)) for name in scored}
+    exercises = {(job.part(name).spec.exercise, job.catalogue.text(name)) for name in scored}
     for name, part in job.catalogue.parts.items() if scored else ():
-        if name not in scored and (part.spec.exercise, job.catalogue.digest(name)) in exercises:
+        if name not in scored and (part.spec.exercise, job.catalogue.text(name)) in exercises:
             yield f"{name} belongs to exercise {part.spec.exercise}, but no cell scores it."

@@ -1,11 +1,11 @@
 """Regrading redoes what changed, and keeps what people entered."""
 
 import pytest
-from nbgrader.api import Gradebook
 
 from autograder.course.course import Course
 from autograder.integrations.nbgrader.plugin import generate_release
 from tests import courses
+from tests.gradebook.books import exported, mark
 
 CELLS = [*courses.plain_cells(), courses.written("essay")]
 
@@ -19,16 +19,6 @@ def root(tmp_path):
     mark(tmp_path, "right", "essay", 2.5, "Clear argument.")
     mark(tmp_path, "mistaken", "odds_test", 1)
     return tmp_path
-
-
-def mark(root, student, cell, points, comment=None):
-    """As formgrader does."""
-    with Gradebook(f"sqlite:///{root}/gradebook.db", "plain") as book:
-        grade = book.find_grade(cell, "sheet", "hw", student)
-        grade.manual_score, grade.needs_manual_grade = points, False
-        if comment:
-            book.find_comment(cell, "sheet", "hw", student).manual_comment = comment
-        book.db.commit()
 
 
 def by_hand(root):
@@ -63,10 +53,17 @@ def test_a_resubmission_is_redone_and_its_changed_answer_flagged(root):
     assert by_hand(root) == MARKS and courses.scores(root, "needs_manual_grade")["right"]["essay"]
 
 
-def test_an_unreadable_resubmission_leaves_no_stale_score_and_loses_no_mark(root):
+def test_an_unreadable_resubmission_keeps_the_score_on_record_and_out_of_the_export(root):
+    before, good = courses.scores(root), (root / "submitted/right/hw/sheet.ipynb").read_bytes()
     courses.submit(root, "right", b"{")
     assert courses.run(root, "autograder", "grade", "hw", check=False).returncode == 1
-    assert set(courses.scores(root)["right"].values()) == {None} and by_hand(root) == MARKS
+    assert courses.scores(root) == before and by_hand(root) == MARKS
+    row, page = exported(root)["right"], courses.feedback(root, "right")
+    assert row["total"] == "" and row["note"].startswith("held: ")
+    assert "Not graded" in page and "10.5" not in page and "Clear argument." not in page
+    courses.submit(root, "right", good)
+    courses.grade(root)
+    assert exported(root)["right"]["total"] == "10.50"
 
 
 def test_a_changed_limit_regrades(root):
