@@ -141,15 +141,21 @@ def helpers(exercise):
     return [each for each in found if inspect.isfunction(each) and each.__module__.startswith("autograder.student")]
 
 
-def test_no_helper_answers_the_exercise(assignment, exercise):
+def shortcuts(helper, arguments):
+    """One-line answers made of a helper: on any of the arguments, summed up or applied to each item of the last."""
     finishes = (lambda x: x, np.sum, np.mean, np.argmin, np.argmax, lambda x: 1 - np.mean(x), lambda x: x[0])
+    for order in permutations(range(arguments), len(inspect.signature(helper).parameters)):
+
+        def call(*given, order=order):
+            return helper(*(given[place] for place in order))
+
+        yield from (lambda *given, call=call, finish=finish: finish(call(*given)) for finish in finishes)
+        yield lambda *given, call=call: [call(*given[:-1], item) for item in given[-1]]
+
+
+def test_no_helper_answers_the_exercise(assignment, exercise):
     for name, helper in product(functions(assignment, exercise), helpers(exercise)):
         spec = specs(assignment)[name]
         cases = spec.examples[:3]  # a helper that gets only the plain cases right still gives too much away
-        wanted = len(inspect.signature(helper).parameters)
-        for order, finish in product(permutations(range(len(spec.parameters)), wanted), finishes):
-
-            def answer(*given, helper=helper, order=order, finish=finish):
-                return finish(helper(*(given[place] for place in order)))
-
+        for answer in shortcuts(helper, len(spec.parameters)):
             assert not all(spec.passes(case, *call_each(answer, [case.arguments])) for case in cases), (helper, name)

@@ -18,7 +18,12 @@ from .watching import watch
 _LIVE_STYLE = """
 .explorer-control {flex-wrap: wrap; height: auto}
 .explorer-control > .widget-label {flex: 0 0 100%; text-align: left; white-space: normal; line-height: 1.4; margin: 0}
-.explorer-control > input, .explorer-control > select {flex: 1 1 0}
+.explorer-control > input, .explorer-control > select {flex: 1 1 0; height: 28px}
+.explorer-control > .slider-container {margin-left: 10px}
+"""
+# A picture cannot know the theme, so its colours suit both. On a dark one they can be lifted.
+_DARK_STYLE = """
+[data-jp-theme-light=false] .explorer-pictures img {filter: contrast(0.7) brightness(1.35)}
 """
 # Where the kernel has gone, JupyterLab leaves only the words "model not found" in a widget's place.
 _STILL_STYLE = """
@@ -46,10 +51,11 @@ class View:
         self.pictures = [widgets.Image(format="png", layout=self._fit | {"margin": "0"}) for _ in explorer.panels]
         self.words = widgets.HTML()
         # The live widgets carry the rule that hides the still, so it appears exactly when they are gone.
-        style = f"<style>{_LIVE_STYLE}.{self._id} {{display: none}}</style>"
+        style = f"<style>{_LIVE_STYLE}{_DARK_STYLE}.{self._id} {{display: none}}</style>"
         rows = {"flex_flow": "row wrap", "align_items": "flex-start", "max_width": "900px"}
-        boxes = (widgets.Box(children, layout=rows) for children in (list(self.controls.values()), self.pictures))
-        self.widget = _Live([widgets.HTML(style + self._question()), *boxes, self.words])
+        controls = widgets.Box(list(self.controls.values()), layout=rows)
+        pictures = widgets.Box(self.pictures, layout=rows).add_class("explorer-pictures")
+        self.widget = _Live([widgets.HTML(style + self._question()), controls, pictures, self.words])
         for control in self.controls.values():
             control.observe(self.redraw, "value")
         self.redraw()
@@ -96,7 +102,8 @@ class View:
             f'<div style="display:flex;flex-wrap:wrap;align-items:flex-start;max-width:900px">{images}</div>',
             _paragraph(_in_words(self._frame)),
         ]
-        html = f'<style>{_STILL_STYLE}</style><div class="explorer-still {self._id}">{"".join(parts)}</div>'
+        html = f'<div class="explorer-still explorer-pictures {self._id}">{"".join(parts)}</div>'
+        html += f"<style>{_STILL_STYLE}{_DARK_STYLE}</style>"
         return {"text/html": html, "text/plain": "\n".join([self._frame.caption, *self._frame.notes])}
 
 
@@ -115,7 +122,7 @@ def _paragraph(html: str, attributes: str = "") -> str:
 def control_widget(control: Control) -> Any:
     shared = {"description": control.label, "value": control.value, "style": {"description_width": "initial"}}
     width = 560 if isinstance(control, Text) else 280
-    shared["layout"] = {"width": f"{width}px", "max_width": "calc(100% - 10px)", "margin": "2px 8px 2px 2px"}
+    shared["layout"] = {"width": f"{width}px", "max_width": "calc(100% - 10px)", "margin": "6px 8px 0 2px"}
     if isinstance(control, Menu):
         widget = widgets.Dropdown(options=control.options, **shared)
     elif isinstance(control, Text):
@@ -126,7 +133,7 @@ def control_widget(control: Control) -> Any:
     elif isinstance(control.step, int):
         widget = widgets.IntSlider(min=control.low, max=control.high, step=control.step, **shared)
     else:
-        widget = widgets.FloatSlider(
-            min=control.low, max=control.high, step=control.step, readout_format=".4g", **shared
-        )
+        decimals = max(len(f"{each:.6f}".rstrip("0").partition(".")[2]) for each in (control.step, control.low))
+        shared["readout_format"] = f".{decimals}f" if control.step >= 1e-6 else ".4g"
+        widget = widgets.FloatSlider(min=control.low, max=control.high, step=control.step, **shared)
     return widget.add_class("explorer-control")

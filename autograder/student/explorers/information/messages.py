@@ -22,8 +22,8 @@ def message_from(source: Array) -> Array:
 
 
 def bits_sent(message: Array, belief: Array) -> Array:
-    """The length of each word of the message, in an ideal code built on `belief`."""
-    lengths: Array = -np.log2(belief)
+    """The length of each word of the message, in an ideal code built on `belief`, as a meter reads it."""
+    lengths: Array = -np.log2(belief).round(4)
     return lengths[message]
 
 

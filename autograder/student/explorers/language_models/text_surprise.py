@@ -97,6 +97,6 @@ def draw(yours: Yours, spelling: Axes, scores: Axes, typed: str, order: int) -> 
         listed = ", ".join(f"{name} {score:.3g}" for name, score in found.items())
         words += f" Your perplexities are: {listed}. Untrained, you get {untrained:.3g}, which should be on the line."
     scores.set_xticks(range(len(samples) + 1), ["untrained", *samples], fontsize=9)
-    scores.set(xlim=(-0.5, len(samples) + 0.5), yticks=[1, 3, 10, 27, 100], ylim=(1, 400))
-    scores.legend(loc="lower left", ncols=2)
+    scores.set(xlim=(-0.5, len(samples) + 0.5), yticks=[1, 3, 10, 27, 100], ylim=(1, 1500))
+    scores.legend(loc="upper left", ncols=2, borderpad=0)
     return words

@@ -69,5 +69,5 @@ def draw(yours: Yours, sparsity: Axes, curves: Axes, k: float, tuned_on: str) ->
         curves.axvline(chosen, color=ORANGE, ls="-.", label="your best_k")
         words += f" On the {tuned_on} you choose k = {chosen:.2g}, which should be the lowest point of its curve."
     curves.set(xlim=(6e-5, 16), ylim=(1, 3 * V))
-    curves.legend(loc="lower right")
+    curves.legend(loc="lower right", handlelength=3.5, borderpad=0)
     return words

@@ -35,13 +35,13 @@ def draw(yours: Yours, spread: Axes, entropy: Axes, one_end: float, other_end: f
     entropy.plot(COINS, bits, color=GREEN, lw=2, label="measured")
     allowed = slice(round(100 * lo), round(100 * hi) + 1)
     words = (
-        f"For p from {lo:.2f} to {hi:.2f}, the variance of {FLIPS:,} flips reaches {variances[allowed].max():.3f} "
+        f"For p from {lo:.2f} to {hi:.2f}, the variance of {FLIPS:,} flips reaches {variances[allowed].max():.4f} "
         f"and their entropy {bits[allowed].max():.2f} bits a flip."
     )
     values = [yours("bernoulli_variance", p) for p in COINS.tolist()]
     if None not in values:
         spread.plot(COINS, values, color=ORANGE, lw=2, label="your variance")
-        words += f" Your variance there reaches {max(values[allowed]):.3f}; its curve should pass through the rings."
+        words += f" Your variance there reaches {max(values[allowed]):.4f}; its curve should pass through the rings."
     if (choice := yours("most_uncertain", lo, hi)) is not None:
         words += f" You choose p = {choice:.2f}; it should mark the highest point of both shaded parts."
     for ax, heights in ((spread, variances), (entropy, bits)):

@@ -57,8 +57,9 @@ def _draw_prior(yours: Yours, prior: Axes, lam: float) -> str:
     prior.fill_between(w, density, color=SKY, alpha=0.6, lw=0, label="exp(−λw²), scaled to area 1")
     words = ""
     if (variance := yours("prior_variance", lam)) is not None:
-        bell = np.exp(-(w**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
-        prior.plot(w, bell, color=ORANGE, lw=2.5, label="Gaussian with your variance")
+        near = w[np.abs(w) <= 4]
+        bell = np.exp(-(near**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+        prior.plot(near, bell, color=ORANGE, lw=2.5, label="Gaussian with your variance")
         words = f" A Gaussian with your variance, {variance:.3g}, should trace the shaded prior."
     prior.set(xlim=(-4, 4), ylim=(0, 1.35 * density.max()))
     prior.legend(loc="upper left", borderpad=0)

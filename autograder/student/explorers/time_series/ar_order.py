@@ -60,7 +60,7 @@ def _draw_rules(yours: Yours, ax: Axes, lags: int) -> str:
     shares = [1 - np.mean(loudest > z) for z in bands] + [np.mean(_bic_orders(lags) == 2)]
     ax.bar(range(3), 100 * np.array(shares), 0.6, color=SKY, alpha=0.6, label="simulated")
     for place, share in enumerate(shares):
-        ax.text(place, 4, f"{share:.0%}", ha="center")
+        ax.text(place, 100 * share + 6, f"{share:.0%}", ha="center")
     words = (
         f" Of {RUNS} AR(2) series, the order is found in {shares[0]:.0%} with z = 1.96, in {shares[1]:.0%} with"
         f" Bonferroni's z = {bands[1]:.2f}, and in {shares[2]:.0%} by BIC."
@@ -69,7 +69,7 @@ def _draw_rules(yours: Yours, ax: Axes, lags: int) -> str:
     if "ar_order" not in yours.notes:
         ax.plot([100 * plain, 100 * strict], "D", color=ORANGE, ms=7, label="yours")
         words += f" With those two bands your rule finds it in {plain:.0%} and {strict:.0%}."
-    ax.set(xlim=(-0.5, 2.5), ylim=(0, 120), yticks=[0, 50])
+    ax.set(xlim=(-0.5, 2.5), ylim=(0, 135), yticks=[0, 50, 100])
     ax.set_xticks(range(3), ["z = 1.96", "Bonferroni", "BIC"], fontsize=9)
     ax.legend(loc="upper center", ncols=2, columnspacing=0.6, handlelength=1, handletextpad=0.4)
     return words

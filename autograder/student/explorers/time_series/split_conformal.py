@@ -34,7 +34,7 @@ def _draw_luck(yours: Yours, ax: Axes, n: int, alpha: float) -> tuple[float | No
     counts = np.histogram(naive, edges)[0]
     ax.stairs(counts, edges, fill=True, color=SKY, alpha=0.6, label="plain quantile")
     ax.axvline(100 * (1 - alpha), ymax=0.72, color=INK, ls=":", label="target")
-    ax.set(xlim=(max(40, 100 - 120 * alpha - 90 / math.sqrt(n)), 100.5), ylim=(0, 2 * counts.max()), yticks=[])
+    ax.set(xlim=(naive.min() - 3, 100.5), ylim=(0, 2 * counts.max()), yticks=[])
     words = f"Over {SETS} calibration sets, a plain quantile covers {naive.mean():.1f}% on average."
     radii = yours.remember((n, alpha), lambda: [yours("conformal_radius", each, alpha) for each in sets])
     if None in radii:
@@ -61,9 +61,9 @@ def _draw_rates(yours: Yours, ax: Axes, start: int, alpha: float) -> str:
     years, changes = _rate_changes()
     first = int(np.searchsorted(years, start))
     cut = first + QUARTERS
-    ax.axvspan(years[first], years[cut], color=SKY, alpha=0.25, lw=0)
+    ax.axvspan(years[first], years[cut], ymax=0.9, color=SKY, alpha=0.25, lw=0)
     ax.plot(years, changes, color=BLUE, lw=0.8)
-    ax.set(xlim=(years[0], years[-1]), ylim=(-6.2, 5.2), xticks=[1960, 1980, 2000], yticks=[-4, 0, 4])
+    ax.set(xlim=(years[0], years[-1]), ylim=(-6.2, 6), xticks=[1960, 1980, 2000], yticks=[-4, 0, 4])
     radius = yours("conformal_radius", changes[first:cut], alpha)
     if radius is None:
         return ""
@@ -75,7 +75,7 @@ def _draw_rates(yours: Yours, ax: Axes, start: int, alpha: float) -> str:
         f" {len(years) - cut} later T-bill changes (crosses)."
     )
     if (share := yours("coverage", changes[first:cut], radius)) is not None:
-        ax.text(years[first + QUARTERS // 2], 4.2, f"{share:.0%} in", ha="center")
+        ax.text(years[0] + 1, 5.2, f"{share:.1%} of this decade covered", size=9)
         words += f" You find that it covers {share:.1%} of the decade itself."
     return words
 
