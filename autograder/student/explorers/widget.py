@@ -19,7 +19,7 @@ _LIVE_STYLE = """
 .explorer-control {flex-wrap: wrap; height: auto}
 .explorer-control > .widget-label {flex: 0 0 100%; text-align: left; white-space: normal; line-height: 1.4; margin: 0}
 .explorer-control > input, .explorer-control > select {flex: 1 1 0; height: 28px}
-.explorer-control > .slider-container {margin-left: 10px}
+.explorer-control > .slider-container {margin-left: 10px !important}
 """
 # A picture cannot know the theme, so its colours suit both. On a dark one they can be lifted.
 _DARK_STYLE = """

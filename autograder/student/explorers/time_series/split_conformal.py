@@ -75,7 +75,7 @@ def _draw_rates(yours: Yours, ax: Axes, start: int, alpha: float) -> str:
         f" {len(years) - cut} later T-bill changes (crosses)."
     )
     if (share := yours("coverage", changes[first:cut], radius)) is not None:
-        ax.text(years[0] + 1, 5.2, f"{share:.1%} of this decade covered", size=9)
+        ax.text(years[0] + 1, 5.2, f"shaded decade: {share:.1%} covered", size=9)
         words += f" You find that it covers {share:.1%} of the decade itself."
     return words
 
