@@ -58,8 +58,9 @@ def replace_with_file(folder):
 
 
 def grow(folder):
-    with open(folder / "big.bin", "wb") as file:
-        file.truncate(10**10)
+    for name in ("a.bin", "big.bin"):
+        with open(folder / name, "wb") as file:
+            file.truncate(60 * 10**6)
 
 
 SPOILED = {

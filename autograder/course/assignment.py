@@ -63,6 +63,10 @@ class SourceNotebook:
     metadata: dict[str, Any]
     slots: list[Slot]
 
+    @property
+    def file(self) -> str:
+        return f"{self.name}.ipynb"
+
 
 @dataclass
 class Assignment:

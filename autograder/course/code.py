@@ -8,7 +8,7 @@ from functools import lru_cache
 from symtable import symtable
 
 _DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+(?:, *\w+)*) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
-_IMPORTED = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.MULTILINE)
+_IMPORTED = re.compile(r"(?:^|;)[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.MULTILINE)
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -54,6 +54,11 @@ def imported_modules(source: str) -> list[str]:
         listed = [words[0] for item in (members or names).split(",") if (words := item.split())]
         modules += [package, *(f"{package}.{name}" for name in listed)] if package else listed
     return list(dict.fromkeys(module for module in modules if not module.startswith(".")))
+
+
+def written_files(source: str) -> list[str]:
+    """The files that `%%writefile` cells make."""
+    return re.findall(r"(?m)^%%(?:write)?file +(?:-a +)?(\S+)", source)
 
 
 def statements(source: str) -> list[ast.stmt] | None:

@@ -10,6 +10,7 @@ from contextlib import chdir
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from zoneinfo import available_timezones
 
 from filelock import FileLock
 from nbgrader.apps.baseapp import NbGrader
@@ -64,6 +65,10 @@ class Course:
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
         return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, assignment))
+
+    def top_of(self, step: str) -> Path:
+        """The deepest folder that holds all of a step's, whatever nbgrader's `directory_structure`."""
+        return Path(str(self.path(step, "\0", "\0")).partition("\0")[0] + "x").parent
 
     def assignments(self) -> list[str]:
         found = _fill_in(self.path("source", "\0"))
@@ -128,6 +133,15 @@ class Course:
     @property
     def exchange(self) -> Path:
         return Path(self.settings.exchange or self.option(Exchange, "root"))
+
+    @cached_property
+    def timezones(self) -> list[str]:
+        """The course's, and the one in which nbgrader's exchange writes its times."""
+        exchange = self.option(Exchange, "timezone")
+        return [
+            self.settings.timezone,
+            *([exchange] if exchange != "UTC" and exchange in available_timezones() else []),
+        ]
 
     @property
     def state_folder(self) -> Path:

@@ -13,11 +13,21 @@ from pathlib import Path
 KIT_FOLDER = "autograder"
 SECRET, TIMESTAMP = "submission_secret.txt", "timestamp.txt"  # nbgrader's exchange adds these to a submission
 PARTIAL = ".partial"  # begins the name of a file that is still being written
+_NOTEBOOK = re.compile(r"(?!\._).*\.ipynb(\.json|\.txt)?", re.IGNORECASE)  # a browser may add the last part
 
 
 @cache
 def _matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, (*globs, "__MACOSX"))))
+
+
+def is_ignored(name: str, ignore: Sequence[str]) -> bool:
+    """Whether `list_files` would pass over the file with this path."""
+    return any(map(_matcher(tuple(ignore)).match, name.split("/")))
+
+
+def is_notebook(name: str) -> bool:
+    return bool(_NOTEBOOK.fullmatch(name.rpartition("/")[2]))
 
 
 def list_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, os.stat_result]:
@@ -68,7 +78,7 @@ def replace_folder(folder: Path, files: Mapping[str, bytes], mode: int, shared: 
     if folder.exists():
         for name in list_files(folder).keys() - files.keys():
             (folder / name).unlink()
-    for parent in {(folder / name).parent for name in files}:
+    for parent in {folder, *((folder / name).parent for name in files)}:
         _make_folder(parent, shared)
     for name, content in files.items():
         write_whole(folder / name, content, mode)

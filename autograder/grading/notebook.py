@@ -8,6 +8,7 @@ from typing import Self
 from autograder.course.assignment import Assignment, Slot, SourceNotebook
 from autograder.submissions.cells import Cell
 from autograder.submissions.repair.rebuild import Repaired
+from autograder.submissions.working import notebook_file
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Notebook:
     def versions(self) -> list["Notebook"]:
         """This one and, if a repair changed what runs, the code as the student left it."""
         return [self, Notebook(self.source, self.repaired.literal)] if self.repaired.literal else [self]
+
+    @cached_property
+    def as_file(self) -> bytes:
+        return notebook_file(self.source, self.cells)
 
     def slot(self, cell: Cell) -> Slot | None:
         return None if cell.slot is None else self.source.slots[cell.slot]

@@ -9,8 +9,8 @@ from dataclasses import replace as replace_field
 
 from msgspec.structs import replace
 
-from autograder.course.code import imported_modules
-from autograder.course.files import SECRET
+from autograder.course.code import imported_modules, preloadable, written_files
+from autograder.course.files import SECRET, is_notebook
 from autograder.gradebook.results import Result
 from autograder.grading.autograded import autograded_notebook
 from autograder.grading.doubts import ModelMisses, with_doubts
@@ -21,7 +21,8 @@ from autograder.grading.notebook import Notebook
 from autograder.grading.running import Workspace
 from autograder.grading.scoring import Scored, not_handed_in, score
 from autograder.sandbox.pool import Sandbox
-from autograder.submissions.reading import find_notebooks, is_notebook, working_files
+from autograder.submissions.finding import find_notebooks
+from autograder.submissions.working import own_modules, working_files
 
 # Slow libraries that students add for themselves. Only these may be imported, unconfined, on a student's word.
 _COMMON = {"pandas", "matplotlib.pyplot", "sympy", "statsmodels.api", "statsmodels.tsa.stattools"}
@@ -39,16 +40,16 @@ def grade_submission(
 ) -> Graded:
     sources = job.assignment.notebooks
     found = find_notebooks(job.assignment, submitted)
-    notes: list[str] = []
-    files = working_files(job.assignment, submitted, [name for name, _ in found.values()], notes)
+    files = working_files(job.assignment, submitted, [name for name, _ in found.values()])
     kept = {name: files[name] for name in files.keys() - job.assignment.given.keys() if not is_notebook(name)}
     files.pop(SECRET, None)
     notebooks = [Notebook(source, found[source.name][1]) for source in sources if source.name in found]
     results = {each.name: not_handed_in(job, Notebook.answered(each, {})) for each in sources if each.name not in found}
+    files = _with_notebooks(files, notebooks)
     for scored in score_notebooks(job, sandbox, notebooks, files):
         explained = explain(job, with_doubts(scored, model_misses), workspace_for(job, sandbox, scored.notebook, files))
         name, result = scored.notebook.name, explained.result()
-        repairs = [*(notes if name == notebooks[0].name else ()), *result.repairs, *passed_over(scored.run)]
+        repairs = [*result.repairs, *passed_over(scored.run)]
         results[name] = replace(result, file=found[name][0], repairs=repairs)
         kept[f"{name}.ipynb"] = autograded_notebook(explained, job.show_model_answers)
     return Graded(Result([results[source.name] for source in sources]), kept)
@@ -58,7 +59,7 @@ def score_notebooks(
     job: Job, sandbox: Sandbox, notebooks: Sequence[Notebook], files: Mapping[str, bytes]
 ) -> Iterator[Scored]:
     """Run and score each in turn. As under nbgrader, a later one sees the files that an earlier one wrote."""
-    left = None
+    left, files = None, _with_notebooks(files, notebooks)
     for notebook in notebooks:
         workspace = workspace_for(job, sandbox, notebook, files)
         carried = workspace.files if left is None else left
@@ -69,15 +70,21 @@ def score_notebooks(
         yield scored
 
 
+def _with_notebooks(files: Mapping[str, bytes], notebooks: Sequence[Notebook]) -> dict[str, bytes]:
+    return {**files, **{notebook.source.file: notebook.as_file for notebook in notebooks}}
+
+
 def workspace_for(job: Job, sandbox: Sandbox, notebook: Notebook, files: Mapping[str, bytes]) -> Workspace:
     code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
+    theirs = [*(files.keys() - job.assignment.given.keys()), *written_files(code)]
+    modules = job.modules + [module for module in imported_modules(code) if module in _COMMON]
     return Workspace(
         sandbox,
         job.policy,
         {**files, **job.kit_data},
         budget=job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in notebook.source.slots)),
-        modules=job.modules + [module for module in imported_modules(code) if module in _COMMON],
-        students_files=[name for name in files.keys() - job.assignment.given.keys() if name.endswith(".py")],
+        modules=preloadable(modules, local=own_modules(job.assignment, theirs)),
+        students_files=[name for name in theirs if name.endswith(".py")],
     )
 
 

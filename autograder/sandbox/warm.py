@@ -20,6 +20,7 @@ from pathlib import Path
 from autograder.sandbox import wire
 from autograder.sandbox.confine import Confinement, resource_limits
 from autograder.sandbox.kernel_calls import prctl
+from autograder.sandbox.own_modules import forget_hidden
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.scratch import empty
 from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell, create_shell
@@ -80,7 +81,7 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
         prctl(_ADOPT_ORPHANS, 1)
     limits = resource_limits(opening.policy.limits)
 
-    def run(channel: socket.socket, students_files: list[str]) -> None:
+    def run(channel: socket.socket, modules: list[str], students_files: list[str]) -> None:
         os.setpgid(0, 0)
         if sys.platform == "linux":
             prctl(_DIE_WITH_PARENT, signal.SIGKILL)
@@ -90,6 +91,7 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
         shell.db = type(shell.db)(temporary / ".ipython")  # `%cd` and `%store` write to it
         # As in a kernel: after the standard library, before installed packages.
         sys.path.insert(next((i for i, entry in enumerate(sys.path) if entry.endswith("-packages")), 0), str(work))
+        forget_hidden(modules, students_files)
         for kind, size in limits.items():
             resource.setrlimit(kind, (size, size))
         if confinement:
@@ -111,7 +113,7 @@ def _supervise(shell: Shell, control: socket.socket, slot: socket.socket, openin
             if confinement:
                 confinement.before_fork()
             with _receive_socket(slot) as channel:
-                pid = _fork(run, channel, students_files)
+                pid = _fork(run, channel, modules, students_files)
             try:
                 wire.receive(slot)
             finally:  # also when the judge has died

@@ -15,11 +15,14 @@ from nbgrader.exchange.default import ExchangeCollect
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError
+from autograder.course.files import TIMESTAMP
 from autograder.gradebook.book import reading
 from autograder.gradebook.dates import DueDates
 from autograder.gradebook.lateness import local, seconds_late
 from autograder.integrations.exchange.inbound import UnfinishedError, label_of, read_submission
 from autograder.integrations.exchange.received import Copy, Received
+from autograder.submissions.handout import Handout
+from autograder.submissions.timestamps import read_timestamp
 
 Notice = tuple[str, str]  # the level and the text
 LOGINS = "logins.json"  # in the state folder: each Unix account's student, where a Hub of ours made the accounts
@@ -78,6 +81,10 @@ class Collection:
             return book.due_dates(self.assignment)
 
     @cached_property
+    def _handout(self) -> Handout:
+        return Handout(self.course, self.assignment)
+
+    @cached_property
     def _logins(self) -> dict[str, str]:
         return read_logins(self.course)
 
@@ -93,15 +100,15 @@ class Collection:
             if login not in self._logins and login in self._logins.values():
                 raise HeldError(f"The student {login} has another account than the one of that name.")
             owner = login if self.rules.check_owner else None
-            snapshot = read_submission(
-                self.inbound / name, owner, course.directory.ignore, course.settings.submission_mb
-            )
+            snapshot = read_submission(self.inbound / name, owner, course.directory, self._handout)
             copy = self.received.add(name, self._student(login), snapshot)
         except UnfinishedError:
             self.unfinished.add(name)
         except (HeldError, OSError) as error:
             self.notices.append(_held(self.inbound / name, str(error)))
         else:
+            if large := ", ".join(map(ascii, snapshot.too_large[:5])):
+                self._warn(f"{copy.student}'s {self.assignment} is collected without {large}: see max_file_size.")
             if copy.time - copy.sent > _SLOWEST_SUBMIT:
                 self._warn(
                     f"{copy.student}'s {self.assignment} claims {self._clock(copy.sent)}, but is dated by its last "
@@ -135,8 +142,8 @@ class Collection:
                 if self.received.is_copy_of(chosen, target):
                     self.received.mark_placed(chosen)
                     return
-                if self._dated(target) > chosen.time:
-                    self._warn(f"{who} in submitted/ is newer than the one in the exchange, so it stands.")
+                if reason := self._why_it_stands(target, chosen):
+                    self._warn(f"{who} in submitted/ {reason}")
                     return
             if not (self.rules.update or self.rules.before_duedate):
                 self._warn(f"{who} has been handed in again. Collect it with --update.")
@@ -146,10 +153,13 @@ class Collection:
         if kept:
             self._warn(f"{who} in submitted/ had been edited or put there by hand. It is now in {kept}.")
 
-    def _dated(self, folder: Path) -> datetime:
-        with suppress(ValueError):
-            return self.course.directory.get_existing_timestamp(str(folder)) or datetime.min
-        return datetime.min
+    def _why_it_stands(self, folder: Path, rival: Copy) -> str | None:
+        path = folder / TIMESTAMP
+        try:
+            dated = read_timestamp(path.read_bytes(), self.course.timezones) if path.is_file() else None
+        except HeldError as error:
+            return f"may be newer than the one in the exchange, so it stands. Its {error}"
+        return "is newer than the one in the exchange, so it stands." if dated and dated > rival.time else None
 
     def _clock(self, moment: datetime) -> str:
         return f"{local(self.course.settings, moment):%d %b %Y, %H:%M:%S %Z}"

@@ -10,18 +10,19 @@ import pwd
 import re
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.course.errors import HeldError
-from autograder.course.files import KIT_FOLDER, PARTIAL, SECRET, TIMESTAMP
-from autograder.submissions.reading import MAX_FILES
+from autograder.course.files import KIT_FOLDER, PARTIAL, SECRET, TIMESTAMP, is_notebook
+from autograder.submissions.handout import Handout
+from autograder.submissions.limits import MAX_FILES, RefusedError
 
 PATIENCE_SECONDS = 300
 _LONGEST_PATH = 400
@@ -42,6 +43,7 @@ class Snapshot:
     files: dict[str, bytes]
     changed: datetime  # the newest inode change time in it, which a student can move forward but never back
     sent: datetime  # when it says it was sent. It outlasts a `chmod -R`, so it orders one student's submissions.
+    too_large: list[str] = field(default_factory=list)  # left out, by nbgrader's `max_file_size`
 
 
 def label_of(name: str) -> Label | None:
@@ -54,8 +56,8 @@ def is_finished(folder: os.stat_result) -> bool:
     return folder.st_mode & 0o777 == 0o777
 
 
-def read_submission(path: Path, login: str | None, ignore: Sequence[str], limit_mb: int) -> Snapshot:
-    """`login` is the account that must own it, or None where owners mean nothing."""
+def read_submission(path: Path, login: str | None, directory: Any, handout: Handout) -> Snapshot:
+    """`login` is the account that must own it, or None where owners mean nothing. `directory` is nbgrader's."""
     with _opened(str(path), None, "It") as folder:
         top = os.fstat(folder)
         if not stat.S_ISDIR(top.st_mode):
@@ -66,18 +68,24 @@ def read_submission(path: Path, login: str | None, ignore: Sequence[str], limit_
             if time.time() - top.st_ctime < PATIENCE_SECONDS:
                 raise UnfinishedError
             raise HeldError("It was never finished, or `nbgrader submit` did not make it. Ask for it again.")
-        reader = _Reader(top.st_uid, path.parent.stat().st_dev, ignore, limit_mb)
+        reader = _Reader(top.st_uid, path.parent.stat().st_dev, directory, handout)
         reader.read(folder, "")
     # Any other secret could stop `nbgrader release_feedback` for the whole class.
     if TIMESTAMP not in reader.files or not re.fullmatch(rb"[0-9a-f]{32,256}", reader.files.get(SECRET, b"")):
         raise HeldError(f"It lacks the {TIMESTAMP} and {SECRET} that `nbgrader submit` 0.9.6 writes.")
-    return Snapshot(reader.files, _utc(reader.changed), _utc(max(min(reader.sent, reader.changed), 0)))
+    try:
+        files = handout.without_copies(reader.files)
+    except RefusedError as error:
+        raise HeldError(f"It is too large: {error}") from None
+    return Snapshot(files, _utc(reader.changed), _utc(max(min(reader.sent, reader.changed), 0)), reader.too_large)
 
 
 class _Reader:
-    def __init__(self, owner: int, device: int, ignore: Sequence[str], limit_mb: int) -> None:
-        self._owner, self._device, self._limit_mb = owner, device, limit_mb
-        self._ignore = [*ignore, PARTIAL]
+    def __init__(self, owner: int, device: int, directory: Any, handout: Handout) -> None:
+        self._owner, self._device, self._directory, self._limit = owner, device, directory, handout.gross_limit
+        self._ignore = [*directory.ignore, PARTIAL]
+        self._most_entries = self._limit.most_files + handout.folder_count
+        self.too_large: list[str] = []
         self._entries = self._bytes = 0
         self.files: dict[str, bytes] = {}
         self.changed = self.sent = 0.0
@@ -99,9 +107,17 @@ class _Reader:
     def _read_file(self, opened: int, name: str, info: os.stat_result) -> None:
         if info.st_nlink > 1:
             raise HeldError(f"{name} is a hard link.")
+        if not (name in (SECRET, TIMESTAMP) or is_notebook(name)):  # without these there would be nothing to grade
+            include, kilobytes = self._directory.include, self._directory.max_file_size
+            if include and not any(fnmatchcase(name.rpartition("/")[2], each) for each in include):
+                return
+            if kilobytes and info.st_size > 1000 * kilobytes:
+                self.too_large.append(name)
+                return
         self._bytes += info.st_size
-        if self._bytes > self._limit_mb * 2**20:
-            raise HeldError(f"{name} takes it past {self._limit_mb} MB, which is submission_mb in course_config.py.")
+        if self._bytes > self._limit.most_bytes:
+            megabytes = self._limit.megabytes
+            raise HeldError(f"{name} takes it past {megabytes} MB, which is submission_mb in course_config.py.")
         with open(opened, "rb", closefd=False) as file:
             self.files[name] = file.read(info.st_size)
         if name == SECRET:
@@ -109,9 +125,9 @@ class _Reader:
 
     def _read_folder(self, opened: int, prefix: str) -> None:
         with os.scandir(opened) as entries:
-            names = [entry.name for entry in islice(entries, MAX_FILES + 1)]
+            names = [entry.name for entry in islice(entries, self._most_entries + 1)]
         self._entries += len(names)
-        if self._entries > MAX_FILES:
+        if self._entries > self._most_entries:
             raise HeldError(f"It holds more than {MAX_FILES:,} files.")
         for name in sorted(names):
             if prefix + name == KIT_FOLDER or any(fnmatchcase(name, each) for each in self._ignore):

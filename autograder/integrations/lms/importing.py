@@ -12,7 +12,6 @@ from autograder.course.errors import CourseError
 from autograder.course.files import list_files
 from autograder.gradebook.book import reading
 from autograder.integrations.lms import archive
-from autograder.integrations.lms.archive import RefusedError
 from autograder.integrations.lms.arrivals import Claim
 from autograder.integrations.lms.download import Owners, UnknownOwnerError, Upload
 from autograder.integrations.lms.identity import Matches, match
@@ -20,6 +19,9 @@ from autograder.integrations.lms.moodle_times import read_time
 from autograder.integrations.lms.roster import known_participants, participants_of
 from autograder.integrations.lms.sheets import read_sheet
 from autograder.integrations.lms.shelf import Delivery, filed_as, open_shelf, version_of
+from autograder.submissions import zips
+from autograder.submissions.handout import Handout
+from autograder.submissions.limits import RefusedError
 
 
 def import_download(
@@ -36,6 +38,7 @@ def import_download(
     owners, matches = _owners(course, sheet, delivery)
     written = {student: person.submitted for person, student in matches.found if person.submitted not in ("", "-")}
     given = set(list_files(course.path("source", assignment)))
+    limit = Handout(course, assignment).gross_limit
     with archive.open_archive(path) as download:
         entries = archive.list_entries(download)
         if not entries:
@@ -45,18 +48,19 @@ def import_download(
             names = {upload.name for upload, _ in uploads}
             files = [(filed_as(upload.name, names, given), info) for upload, info in uploads]
             try:
-                archive.check_submission(files, course.settings.submission_mb)
+                zips.check_members(files, limit)
             except RefusedError as error:
                 delivery.refused[student] = str(error)
                 continue
             accepted[student] = dict(files)
             claims[student] = _claim([upload for upload, _ in uploads], written.get(student, ""), zone, path)
-        archive.check_total(path, sum(info.file_size for files in accepted.values() for info in files.values()))
+        sizes = (sum(info.file_size for info in files.values()) for files in accepted.values())
+        archive.check_total(path, sum(max(size - limit.spare_bytes, 0) for size in sizes))
         with open_shelf(course, assignment, delivery, force) as shelf:
             for student, infos in accepted.items():
                 version = version_of((name, info.file_size, info.CRC) for name, info in infos.items())
                 try:
-                    shelf.file(student, version, partial(archive.unpack, download, infos), claims[student])
+                    shelf.file(student, version, partial(zips.unpack, download, infos), claims[student])
                 except RefusedError as error:
                     delivery.refused[student] = str(error)
     if delivery.timed:

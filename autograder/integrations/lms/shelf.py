@@ -17,8 +17,9 @@ from filelock import FileLock
 
 from autograder.course.course import Course
 from autograder.course.files import PARTIAL, TIMESTAMP, list_files, replace_folder, write_whole
-from autograder.integrations.lms.archive import RefusedError
 from autograder.integrations.lms.arrivals import Arrival, Claim, history_folder, read_arrivals, write_arrivals
+from autograder.submissions.handout import Handout
+from autograder.submissions.limits import RefusedError
 
 
 @dataclass
@@ -68,8 +69,9 @@ class Shelf:
 
     def __init__(self, course: Course, assignment: str, delivery: Delivery, force: bool) -> None:
         self._course, self._assignment, self._delivery, self._force = course, assignment, delivery, force
+        self.handout = Handout(course, assignment)
         self._existing = course.submitted(assignment)
-        self._root = course.path("submitted", ".").resolve()
+        self._root = course.top_of("submitted").resolve()
         self._history = history_folder(course, assignment)
         self._note = self._history / ".versions.json"
         self._versions: dict[str, list[str]] = json.loads(self._note.read_bytes()) if self._note.exists() else {}
@@ -93,7 +95,7 @@ class Shelf:
         incoming, shared = folder.with_name(f".{folder.name}.incoming"), self._course.directory.groupshared
         if incoming.exists():
             shutil.rmtree(incoming)
-        replace_folder(incoming, read(), self._course.writable_mode, shared)
+        replace_folder(incoming, self.handout.without_copies(read()), self._course.writable_mode, shared)
         if folder.exists():
             self._set_aside(student, folder, has_time=claim.time is not None)
         else:

@@ -28,7 +28,7 @@ _ADOPT: list[Rule] = [answers.adopt_where_it_runs, answers.adopt_where_it_was_le
 _RESTORE: list[Rule] = [restoring.restore_types, restoring.keep_additions, restoring.restore_locked]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Repaired:
     cells: list[Cell]  # every slot exactly once, among the student's own cells
     notes: list[str] = field(default_factory=list)
@@ -37,9 +37,8 @@ class Repaired:
     has_stray_text: bool = False  # a written answer may be somewhere that we could not place
     literal: "Repaired | None" = None  # with the code as the student left it, if that is different
 
-    def add_notes(self, notes: list[str]) -> None:
-        for version in filter(None, (self, self.literal)):
-            version.notes[:0] = notes
+    def noting(self, notes: list[str]) -> "Repaired":
+        return replace(self, notes=[*notes, *self.notes], literal=self.literal and self.literal.noting(notes))
 
     def work(self) -> list[str]:
         return [cell.source.strip() for cell in self.cells if cell.source.strip()]

@@ -5,13 +5,13 @@ from zipfile import ZipInfo
 
 from autograder.course.course import Course
 from autograder.course.files import list_files
-from autograder.integrations.lms import archive
-from autograder.integrations.lms.archive import RefusedError
 from autograder.integrations.lms.arrivals import Claim
 from autograder.integrations.lms.canvas.client import CanvasCourse, DeniedError, Submission
 from autograder.integrations.lms.roster import Enrolment, enrol
 from autograder.integrations.lms.sheets import NO_ROW, Person, split_name
 from autograder.integrations.lms.shelf import Delivery, filed_as, open_shelf, version_of_contents
+from autograder.submissions.limits import Limit, RefusedError
+from autograder.submissions.zips import check_members
 
 
 def people_of(canvas: CanvasCourse) -> list[Person]:
@@ -43,14 +43,14 @@ def pull(
                 delivery.unchanged.append(student)
                 continue
             try:
-                files = _download(canvas, submission, given, course.settings.submission_mb)
+                files = _download(canvas, submission, given, shelf.handout.gross_limit)
                 shelf.file(student, version_of_contents(files), files.copy, Claim(submission.time, exact=True))
             except (RefusedError, DeniedError) as error:
                 delivery.refused[student] = str(error)
     return enrolment, delivery
 
 
-def _download(canvas: CanvasCourse, submission: Submission, given: Collection[str], limit_mb: int) -> dict[str, bytes]:
+def _download(canvas: CanvasCourse, submission: Submission, given: Collection[str], limit: Limit) -> dict[str, bytes]:
     if not submission.attachments:
         raise RefusedError("what was handed in is text or a link, and not a file.")
     # To Canvas a slash is an ordinary part of a name.
@@ -61,7 +61,7 @@ def _download(canvas: CanvasCourse, submission: Submission, given: Collection[st
     for name, attachment in zip(names, submission.attachments, strict=True):
         listed.append((filed_as(name, names, given), info := ZipInfo(name)))
         info.file_size = attachment.size or 0
-    archive.check_submission(listed, limit_mb)
+    check_members(listed, limit)
     files = {}
     for (name, _), attachment in zip(listed, submission.attachments, strict=True):
         files[name] = canvas.download(attachment)
