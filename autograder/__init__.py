@@ -18,6 +18,10 @@ __all__ = ["Exercise", "configure", "configure_hub", "explore_class", "score"]
 
 _HOMES = {
     "Exercise": "autograder.judge.exercise",
+    "call": "autograder.judge.cases",
+    **dict.fromkeys(("any_order", "up_to_sign", "up_to_scale", "up_to_labels"), "autograder.judge.ready_made"),
+    **dict.fromkeys(("same_table", "same_distribution", "same_plot"), "autograder.judge.ready_made"),
+    **dict.fromkeys(("predictions", "estimates"), "autograder.judge.ready_made"),
     "score": "autograder.course.in_kernel",
     "kit_file": "autograder.course.in_kernel",
     "configure": "autograder.integrations.nbgrader.plugin",

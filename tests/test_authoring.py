@@ -83,7 +83,7 @@ def test_pandas_objects_as_arguments_and_values():
 
     assert judge(doubled, outcomes_of(doubled, sales.assign(sold=[2, 4, 8]))).share == 1
     outcomes = outcomes_of(doubled, sales[["sold"]])
-    assert "columns ['shop', 'sold']" in explain(doubled, judge(doubled, outcomes), outcomes).summary
+    assert "with 3 rows and 2 columns, but" in explain(doubled, judge(doubled, outcomes), outcomes).summary
 
 
 def test_a_fault_in_an_exercise_file_names_its_line():

@@ -55,7 +55,7 @@ def _explorers(assignment: Assignment) -> list[Path]:
 
 
 def _modules(assignment: Assignment) -> dict[str, bytes]:
-    paths = [*_STUDENT.glob("*.py"), *_STUDENT.glob("explorers/*.py"), *_explorers(assignment)]
+    paths = [*_STUDENT.glob("*.py"), *_STUDENT.glob("*/*.py"), *_explorers(assignment)]
     return {str(path.relative_to(_STUDENT.parents[1])): path.read_bytes() for path in paths}
 
 

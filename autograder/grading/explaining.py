@@ -16,8 +16,7 @@ from autograder.grading.hidden_run import HiddenRun, Judged
 from autograder.grading.job import Job
 from autograder.grading.running import Run, Step, StepResult, Workspace
 from autograder.grading.scoring import Scored
-from autograder.grading.steps import call_step, outcomes_in, steps_for
-from autograder.judge import scoring as judge
+from autograder.grading.steps import batches_of, call_step, outcomes_in, steps_for
 from autograder.sandbox.wire import Reply, RunCell
 from autograder.student.diagnosis import Finding
 from autograder.submissions.cells import Cell
@@ -51,7 +50,7 @@ def _needs_words(scored: Scored, cell: Cell) -> bool:
     if item.status not in ("wrong", "partial") or not reply:
         return False
     if slot.scored:
-        return cell not in run.judged or item.kind != "choice"
+        return cell not in run.judged or not run.judged[cell].verdict.finding
     return bool(run.failed_cell(cell)) or messages.failed_in_the_open(slot, reply)
 
 
@@ -102,8 +101,7 @@ def _finding(job: Job, scored: Scored, shown: OpenRun, cell: Cell) -> Finding:
 
 def _wrong_answer(job: Job, judged: Judged, shown: StepResult | None) -> Finding:
     part = job.part(judged.name)
-    count = len(part.showable) if part.spec.kind == "function" else 1
-    finding = judge.explain(part, judged.verdict, outcomes_in(shown, count))
+    finding = part.explain(judged.verdict, shown and outcomes_in(shown, len(batches_of(part, False)[0][0].cases)))
     return messages.despite_helpers(finding, judged.stand_ins) if judged.stand_ins else finding
 
 

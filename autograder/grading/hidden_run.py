@@ -8,8 +8,10 @@ from autograder.course.code import defined_names
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
 from autograder.grading.running import Run, StepResult, Workspace
-from autograder.grading.steps import call_step, outcomes_in, steps_for
-from autograder.judge.scoring import Verdict, judge
+from autograder.grading.steps import batches_of, call_step, outcomes_in, steps_for
+from autograder.judge.verdict import Verdict
+from autograder.student.calls import Outcome
+from autograder.student.cost import TooSlowError
 from autograder.submissions.cells import Cell
 
 
@@ -69,53 +71,65 @@ class HiddenRun:
 def run_hidden(job: Job, notebook: Notebook, workspace: Workspace) -> HiddenRun:
     with Run(workspace) as run:
         results = run.perform(steps_for(job, notebook, secret=True))
+        judge = _Judge(job, run, notebook)
         judged = {
             cell: found
             for cell, slot in notebook.tests.items()
-            if slot.scored and (found := _judge(job, slot.scored, results[cell]))
+            if slot.scored and (found := judge.rule(cell, results[cell]))
         }
         # Stand-ins come last. Once the judge has answered for a function, the student's code could copy its results.
-        judged |= _with_later_cells(job, run, judged)
-        judged |= _with_helpers_put_right(job, run, notebook, judged)
+        judged |= _with_later_cells(judge, judged)
+        judged |= _with_helpers_put_right(job, judge, notebook, judged)
     return HiddenRun(notebook, results, judged, run.files_left)
 
 
-def _judge(
-    job: Job, name: str, result: StepResult, at_the_end: bool = False, stand_ins: Sequence[str] = ()
-) -> Judged | None:
-    part = job.part(name)
-    outcomes = outcomes_in(result, len(part.hidden))
-    if not (outcomes and result.reply):
-        return None
-    return Judged(name, judge(part, outcomes), frozenset(result.reply.uses), at_the_end, stand_ins)
+class _Judge:
+    def __init__(self, job: Job, run: Run, notebook: Notebook) -> None:
+        self._job, self._run, self._notebook = job, run, notebook
+
+    def rule(self, test: Cell, result: StepResult, again: bool = False, stand_ins: Sequence[str] = ()) -> Judged | None:
+        """From the answer's first batch. Any others, which are for speed, are run now."""
+        name = str(self._notebook.tests[test].scored)
+        part = self._job.part(name)
+        first, *timed = (batch for batch, _ in batches_of(part, True))
+        outcomes = outcomes_in(result, len(first.cases))
+        if not (outcomes and result.reply):
+            return None
+        for number, batch in enumerate(timed, 1):
+            stopped = [Outcome(error=TooSlowError.__name__)] * len(batch.cases)
+            outcomes += outcomes_in(self._call(name, stand_ins, number), len(batch.cases)) or stopped
+        cells = self._notebook.cells if again else self._notebook.above(test)
+        sources = [cell.source for cell in cells if cell.kind == "code"]
+        return Judged(name, part.judge(outcomes, sources), frozenset(result.reply.uses), again, stand_ins)
+
+    def call_again(self, test: Cell, name: str, stand_ins: Sequence[str] = ()) -> Judged | None:
+        return self.rule(test, self._call(name, stand_ins), True, stand_ins)
+
+    def _call(self, name: str, stand_ins: Sequence[str], number: int = 0) -> StepResult:
+        return self._run.perform({name: call_step(self._job, name, True, stand_ins, number)})[name]
 
 
-def _call_again(job: Job, run: Run, name: str, stand_ins: Sequence[str] = ()) -> Judged | None:
-    result = run.perform({name: call_step(job, name, True, stand_ins)})[name]
-    return _judge(job, name, result, True, stand_ins)
-
-
-def _with_later_cells(job: Job, run: Run, judged: Mapping[Cell, Judged]) -> dict[Cell, Judged]:
+def _with_later_cells(judge: _Judge, judged: Mapping[Cell, Judged]) -> dict[Cell, Judged]:
     """A function may call one that the notebook defines further down, as it can once every cell has been run."""
     early = {cell: first for cell, first in judged.items() if first.verdict.raised == "NameError"}
-    again = {cell: _call_again(job, run, first.name) for cell, first in early.items()}
+    again = {cell: judge.call_again(cell, first.name) for cell, first in early.items()}
     return {cell: new for cell, new in again.items() if new and new.verdict.share >= early[cell].verdict.share}
 
 
 def _with_helpers_put_right(
-    job: Job, run: Run, notebook: Notebook, judged: Mapping[Cell, Judged]
+    job: Job, judge: _Judge, notebook: Notebook, judged: Mapping[Cell, Judged]
 ) -> dict[Cell, Judged]:
     """One slip is charged once: a function is judged as if the wrong functions that it calls were right."""
     right = {each.name for each in judged.values() if each.verdict.share == 1}
     scored = (slot.scored for slot in notebook.tests.values() if slot.scored)
-    wrong = {name for name in scored if name not in right and job.part(name).spec.kind == "function"}
+    wrong = {name for name in scored if name not in right and job.part(name).spec.is_called}
     callers = {cell: each for cell, each in judged.items() if each.name in wrong and each.uses & wrong - {each.name}}
     settled = wrong - {each.name for each in callers.values()}
     better = {}
     # Helpers before their callers, so that no function is judged again after the judge has answered for it.
     for cell, own in sorted(callers.items(), key=lambda pair: len(pair[1].uses & wrong)):
-        helpers = sorted(own.uses & settled)
-        if helpers and (helped := _call_again(job, run, own.name, helpers)) and _merit(helped) > _merit(own):
+        helpers = sorted(name for name in own.uses & settled if job.part(name).can_stand_in)
+        if helpers and (helped := judge.call_again(cell, own.name, helpers)) and _merit(helped) > _merit(own):
             better[cell] = helped
         settled.add(own.name)
     return better

@@ -105,12 +105,14 @@ def _by_test(run: HiddenRun, cell: Cell, item: Item) -> Item:
 
 
 def _by_verdict(item: Item, verdict: Verdict) -> Item:
+    if verdict.undecided:
+        return for_a_person(item, verdict.undecided)
     return replace(
         item,
         points=points_for(verdict.share, item.max_points),
         status="correct" if verdict.share == 1 else "partial" if verdict.share else "wrong",
         behaviour=verdict.behaviour,
-        groups=verdict.groups if item.kind == "function" and verdict.share < 1 else {},
+        groups=verdict.groups,
     )
 
 

@@ -11,11 +11,11 @@ from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
 from autograder.grading.plain_tests import compile_test, without_leading_blanks
 from autograder.grading.running import Step, StepResult
-from autograder.judge.exercise import Part
 from autograder.judge.oracle import answer_for
+from autograder.judge.part import Batch, Part
 from autograder.sandbox.wire import STUDENT_LABEL, Call, RunCell
 from autograder.student.calls import Outcome
-from autograder.student.values import from_data, to_data
+from autograder.student.values import from_data
 from autograder.submissions.cells import Cell
 
 
@@ -35,14 +35,15 @@ def steps_for(job: Job, notebook: Notebook, secret: bool) -> dict[Cell, Step]:
     return steps
 
 
-def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = ()) -> Step:
-    """Ask for an answer. During the calls, the judge answers for the functions named in `stand_ins`."""
+def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = (), number: int = 0) -> Step:
+    """Ask for one batch of an answer. Meanwhile, the judge answers for the functions named in `stand_ins`."""
 
     def oracle(helper: str, arguments: list[Any]) -> Any:
         return answer_for(job.part(helper), arguments) if helper in stand_ins else None
 
-    call = Call(name, _encoded_cases(job.part(name), secret), list(stand_ins))
-    return Step(call, job.function_seconds, oracle if stand_ins else None)
+    batch, encoded = batches_of(job.part(name), secret)[number]
+    seconds = job.function_seconds * batch.patience
+    return Step(Call(name, encoded, list(stand_ins)), seconds, oracle if stand_ins else None)
 
 
 def _test_step(job: Job, notebook: Notebook, slot: Slot, secret: bool) -> Step:
@@ -61,10 +62,9 @@ def _cell_step(job: Job, cell: Cell, slot: Slot | None, number: int) -> Step | N
 
 
 @cache
-def _encoded_cases(part: Part, secret: bool) -> Any:
-    if part.spec.kind != "function":
-        return None
-    return Raw(msgpack.encode([to_data(case.arguments) for case in (part.hidden if secret else part.showable)]))
+def batches_of(part: Part, secret: bool) -> list[tuple[Batch, Raw]]:
+    """Encoded once for the whole class."""
+    return [(batch, Raw(msgpack.encode(batch.data()))) for batch in part.batches(secret)]
 
 
 def outcomes_in(result: StepResult | None, count: int) -> list[Outcome] | None:
@@ -79,5 +79,5 @@ def outcomes_in(result: StepResult | None, count: int) -> list[Outcome] | None:
             )
             for r in reply.results
         ]
-    except (ValueError, TypeError, OverflowError):
+    except ValueError:
         return None

@@ -52,7 +52,7 @@ class Simulation:
         plan: Plan = {f"sim-{number:0{max(3, len(str(size)))}}": {} for number in range(1, size + 1)}
         weakness = {student: rng.gauss(0, 0.8) for student in plan}
         hardness = {name: rng.gauss(0, 0.5) for name in self.parts}
-        functions = [name for name, part in self.parts.items() if part.spec.kind == "function"]
+        functions = [name for name, part in self.parts.items() if part.can_stand_in]
         slips = self._share_out_slips(rng.sample(functions, len(functions)))
         for names in (functions, [name for name in self.parts if name not in functions]):
             risk = {(s, name): weakness[s] + hardness[name] + rng.gauss(0, 1) for s in plan for name in names}

@@ -3,6 +3,7 @@
 import ast
 import symtable
 from collections.abc import Callable
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,9 @@ def solved(model: str) -> str:
 
 
 def with_misconception(model: str, part: Part, name: str) -> str:
+    if code := part.mistaken_code(name):
+        return code
     wrong = part.misconceptions[name]
-    if part.spec.kind != "function":
-        return f"{part.spec.name} = {np.asarray(wrong()).tolist()!r}"
     cell = ast.parse(model)
     imports, function = _standing_alone(wrong)
     function.name = part.spec.name
@@ -101,8 +102,9 @@ def _names_bound(node: ast.stmt) -> set[str]:
 
 def _has_decimals(part: Part) -> bool:
     results = [case.expected for case in part.hidden]
-    if not all(isinstance(result, float | np.ndarray) for result in results):
+    if not all(isinstance(result, float | Fraction | np.ndarray) for result in results):
         return False
+    results = [np.asarray(result, float) for result in results]
     return not all(np.allclose(np.round(result, 2), result, rtol=1e-3) for result in results)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from autograder.judge.exercise import Part
+from autograder.judge.part import Part
 from autograder.student.values import count_values, from_data, to_data
 
 _SMALL = 4096  # bytes
@@ -20,12 +20,15 @@ def answer_for(part: Part, data: list[Any]) -> Any:
 def _answer(part: Part, encoded: bytes) -> Any:
     try:
         arguments = from_data(msgpack.decode(encoded))
-    except (ValueError, TypeError, OverflowError):
+    except ValueError:
         return None
     most_values, largest_count = _bounds(part)
     if count_values(arguments) > most_values or _largest_count(arguments) > largest_count:
         return None
-    return to_data(part.expected(arguments))
+    try:
+        return to_data(part.expected(arguments))
+    except Exception:  # arguments that are well formed may still be impossible to build, such as a date out of range
+        return None
 
 
 _remembered = lru_cache(maxsize=2048)(_answer)  # most of a class asks the same questions

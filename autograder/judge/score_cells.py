@@ -2,7 +2,7 @@
 
 import ast
 
-from autograder.judge.exercise import ExerciseError
+from autograder.judge.errors import ExerciseError
 
 
 def scored_name(source: str) -> str | None:

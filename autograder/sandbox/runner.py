@@ -17,6 +17,7 @@ from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell
 from autograder.sandbox.wire import as_text
 from autograder.student.calls import Outcome, call_each, fresh
 from autograder.student.notebook import names_used
+from autograder.student.trials import prepared
 from autograder.student.values import from_data, plain, to_data
 
 
@@ -73,13 +74,10 @@ class Runner:
         answer = namespace[call.name]
         theirs = {name: namespace[name] for name in call.stand_ins if name in namespace}
         namespace.update({name: self._stand_in(name, function, reply.token) for name, function in theirs.items()})
-        watched = _Watched(answer)
         try:
             with self._shell.builtin_trap:
-                if call.cases is None:
-                    outcomes = call_each(lambda: answer, [()])
-                else:
-                    outcomes = call_each(watched, from_data(call.cases))
+                attempt, cases = prepared(answer, call.cases)
+                outcomes = call_each(watched := _Watched(attempt), cases)
         finally:
             namespace.update(theirs)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -96,8 +94,8 @@ class Runner:
                 from inspect import signature
 
                 arguments = signature(theirs).bind(*arguments, **keywords).args
-            wire.send(self._channel, wire.Reply(token, question=(name, to_data(plain(arguments)))))
-            return fresh(from_data(wire.receive(self._channel)))
+            wire.send(self._channel, wire.Reply(token, question=(name, to_data(plain(list(arguments))))))
+            return fresh(from_data(wire.receive(self._channel), trusted=True))
 
         return ask_the_judge
 

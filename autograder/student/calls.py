@@ -4,15 +4,17 @@ import io
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .values import MAX_VALUES, Table, TooLargeError, count_values, plain
+from .values import MAX_VALUES, TooLargeError, count_values, fresh, plain
+from .values.types import Keywords
+
+__all__ = ["Outcome", "Sink", "call_each", "call_with", "fresh", "quietly"]
 
 MAX_TEXT = 300
 _ONE_AT_A_TIME = threading.RLock()  # stdout and the warning filters belong to the whole process
@@ -26,6 +28,7 @@ class Outcome:
     line: str = ""  # the line of the function that raised
     printed: bool = False
     changed_input: bool = False
+    line_number: int = 0
 
 
 class Sink(io.TextIOBase):
@@ -38,39 +41,41 @@ class Sink(io.TextIOBase):
         return len(text)
 
 
-def fresh(argument: Any) -> Any:
-    """A copy that the callee may change."""
-    if isinstance(argument, np.ndarray):
-        return argument.copy()
-    if isinstance(argument, Table):
-        return argument.to_pandas()
-    return deepcopy(argument) if isinstance(argument, list | dict) else argument
+def call_with(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    """Make the call that a case's arguments stand for, once `fresh` has made them."""
+    if arguments and isinstance(arguments[-1], Keywords):
+        return function(*arguments[:-1], **arguments[-1].given)
+    return function(*arguments)
 
 
-def call_each(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> list[Outcome]:
+@contextmanager
+def quietly() -> Iterator[Sink]:
     sink = Sink()
     with _ONE_AT_A_TIME, redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return [_call(function, arguments, sink) for arguments in cases]
+        yield sink
 
 
-def _call(function: Callable[..., Any], arguments: Sequence[Any], sink: Sink) -> Outcome:
+def call_each(function: Callable[..., Any], cases: Iterable[Sequence[Any]], home: str = "") -> list[Outcome]:
+    """A crash is reported at its last line in the file `home`, which is the function's own unless given."""
+    home = home or getattr(getattr(function, "__code__", None), "co_filename", "")
+    with quietly() as sink:
+        return [_call(function, arguments, sink, home) for arguments in cases]
+
+
+def _call(function: Callable[..., Any], arguments: Sequence[Any], sink: Sink, home: str) -> Outcome:
     copies = [fresh(argument) for argument in arguments]
     sink.used = False
     try:
-        value = plain(function(*copies))
+        value = plain(call_with(function, copies))
         if count_values(value) > MAX_VALUES:
             raise TooLargeError
     except (Exception, SystemExit) as error:
-        return Outcome(None, type(error).__name__, str(error)[:MAX_TEXT], _failing_line(function, error))
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == home]
+        line, number = ((frames[-1].line or "")[:MAX_TEXT], frames[-1].lineno or 0) if frames else ("", 0)
+        return Outcome(None, type(error).__name__, str(error)[:MAX_TEXT], line, line_number=number)
     changed = any(
         isinstance(before, np.ndarray) and before.tobytes() != after.tobytes()
         for before, after in zip(arguments, copies, strict=True)
     )
     return Outcome(value, printed=sink.used, changed_input=changed)
-
-
-def _failing_line(function: Callable[..., Any], error: BaseException) -> str:
-    home = getattr(getattr(function, "__code__", None), "co_filename", None)
-    lines = [frame.line for frame in traceback.extract_tb(error.__traceback__) if frame.filename == home]
-    return (lines[-1] or "")[:MAX_TEXT] if lines else ""

@@ -4,16 +4,10 @@ from functools import cache
 from numbers import Integral
 from typing import Any
 
-from .calls import call_each
 from .cards import Card, Notice, Overview
-from .compare import mismatch
 from .datasets import read_kit_file
-from .diagnosis import Finding, diagnose, earliest_failure, not_attempted
 from .notebook import UsageError, answer_name, callers_names, callers_namespace, names_used, nbgrader_step
-from .replay import pasteable_call, printed_by
-from .spec import Spec, chosen_letter, load_specs
-from .values import plain
-from .wording import describe
+from .spec import Spec, load_specs
 
 _NOTHING = object()
 
@@ -87,55 +81,7 @@ def examine(spec: Spec, namespace: dict[str, Any]) -> Card:
     answer = namespace.get(spec.name)
     if answer is None or (isinstance(answer, str) and not answer.strip()):
         return Card(spec.name, "not attempted", "Put your answer in its cell and run that cell.", hints=spec.hints)
-    if spec.kind != "function":
-        return _examine_form(spec, plain(answer))
-    if not callable(answer):
-        advice = "Run the cell that defines it again, and give your own variable another name."
-        finding = Finding(f"It should be a function, but is now {describe(plain(answer))}.", try_next=advice)
-        return Card(spec.name, "not yet right", finding=finding)
-    return _examine_function(spec, namespace)
-
-
-def _examine_function(spec: Spec, namespace: dict[str, Any]) -> Card:
-    answer = namespace[spec.name]
-    outcomes = call_each(answer, (case.arguments for case in spec.examples))
-    helper = _failing_helper(spec, namespace)
-    if not_attempted(outcomes) and not helper:
-        note = "Replace `raise NotImplementedError()` with your code, run that cell, then check again."
-        return Card(spec.name, "not attempted", note, hints=spec.hints)
-    finding = diagnose(spec, spec.examples, outcomes)
-    failure = earliest_failure(spec, spec.examples, outcomes)
-    # A card shows one case: the counterexample, or else the first that printed anything.
-    talkative = (case for case, outcome in zip(spec.examples, outcomes, strict=True) if outcome.printed)
-    case = failure[0] if failure else next(talkative, None)
-    call = pasteable_call(spec.name, case.arguments, namespace) if case else ""
-    printed = printed_by(answer, case.arguments) if case else ""
-    if finding is None:
-        note = f"All {len(outcomes)} public cases agree. Hidden cases remain, and they reach the whole stated domain."
-        if any(outcome.changed_input for outcome in outcomes):
-            note += " It changes an array that it was given: that costs no points, but will surprise its callers."
-        return Card(spec.name, "passed", note, call=call, printed=printed)
-    finding.call = call
-    if mistake := spec.matching_mistake(spec.examples, outcomes):
-        finding.name_mistake(mistake)
-    if helper:
-        finding.cause, finding.misconception = f"It calls your `{helper}`, which does not pass its own check.", None
-        finding.try_next = f"Fix `{helper}` first, then check this one again."
-    return Card(spec.name, "not yet right", finding=finding, hints=spec.hints, printed=printed)
-
-
-def _examine_form(spec: Spec, value: Any) -> Card:
-    """Only the form of a choice or a value is checked here: anything more would give it away."""
-    if spec.kind == "choice" and chosen_letter(value) not in spec.options:
-        advice = f'Write one letter in quotes, as in `{spec.name} = "{spec.options[0]}"`.'
-        finding = Finding(f"The options are {', '.join(spec.options)}.", try_next=advice)
-        return Card(spec.name, "not yet right", finding=finding)
-    wrong = mismatch(value, spec.examples[0].expected, spec.tolerance) if spec.kind == "value" else None
-    if wrong and wrong.kind != "value":
-        summary = f"It should be {describe(wrong.want)}, but is {describe(wrong.got)}."
-        finding = Finding(summary, try_next="Display it in a new cell, and compare it with what the task asks for.")
-        return Card(spec.name, "not yet right", finding=finding, hints=spec.hints)
-    return Card(spec.name, "answered", "It has the right form. Whether it is right is marked after you submit.")
+    return spec.examine(namespace, lambda: _failing_helper(spec, namespace))
 
 
 def _failing_helper(spec: Spec, namespace: dict[str, Any]) -> str | None:
@@ -143,6 +89,6 @@ def _failing_helper(spec: Spec, namespace: dict[str, Any]) -> str | None:
     for name, earlier in _specs().items():
         if name == spec.name:
             break
-        if name in used and earlier.kind == "function" and not examine(earlier, namespace).ok:
+        if name in used and earlier.is_called and not examine(earlier, namespace).ok:
             return name
     return None

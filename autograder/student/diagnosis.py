@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from .calls import Outcome
-from .compare import MismatchError, close, mismatch
+from .compare import MismatchError
+from .differences import in_words
 from .patterns import find_pattern
 from .spec import Case, Mistake, Spec
 from .values import count_values
-from .wording import describe, show_apart, show_call
+from .values.reading import as_float
+from .values.types import Raised
 
-_STAGES = ("crashed", "type", "shape", "value")
+_STAGES = ("crashed", "type", "shape", "labels", "value", "undecided")
 _PLOTTED = range(3, 61)
 
 
@@ -30,6 +32,7 @@ class Finding:
     misconception: str | None = None
     pattern: str | None = None
     series: list[list[float | None]] = field(default_factory=list)  # theirs and the expected, where a picture helps
+    picture: str = ""  # the figure that their code drew: a PNG, in base64
 
     def name_mistake(self, mistake: Mistake) -> None:
         self.misconception, self.pattern = mistake.name, None
@@ -47,13 +50,12 @@ def not_attempted(outcomes: Sequence[Outcome]) -> bool:
 
 def earliest_failure(
     spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]
-) -> tuple[Case, Outcome, MismatchError | None] | None:
+) -> tuple[Case, Outcome, MismatchError] | None:
     """The earliest kind of failure, on its smallest case."""
     failures = []
     for case, outcome in zip(cases, outcomes, strict=True):
-        wrong = None if outcome.error else mismatch(outcome.value, case.expected, spec.tolerance)
-        if outcome.error or wrong:
-            stage = _STAGES.index(wrong.kind if wrong else "crashed")
+        if wrong := spec.mismatch(case, outcome):
+            stage = _STAGES.index(wrong.kind)
             # Among cases short enough to read, the author's order decides.
             failures.append(((stage, max(count_values(case.arguments), 16)), case, outcome, wrong))
     return min(failures, key=lambda failure: failure[0])[1:] if failures else None
@@ -64,40 +66,40 @@ def diagnose(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> 
     if not (failure := earliest_failure(spec, cases, outcomes)):
         return None
     case, outcome, wrong = failure
-    finding = _wrong_result(spec, wrong) if wrong else _crash(outcome)
-    finding.call = show_call(spec.name, spec.parameters, case.arguments)
+    finding = _crash(outcome, case) if outcome.error else _wrong_result(spec, case, wrong)
+    finding.call, finding.picture = spec.call_text(case, wrong), spec.comparer.picture(outcome.value)
     if pattern := find_pattern(spec, cases, outcomes):
         finding.pattern, finding.cause, finding.try_next = pattern
     return finding
 
 
-def _crash(outcome: Outcome) -> Finding:
+def _crash(outcome: Outcome, case: Case) -> Finding:
     where = f" at `{outcome.line}`" if outcome.line else ""
+    wanted = case.expected.name if isinstance(case.expected, Raised) else ""
     return Finding(
-        f"It raises {outcome.error}{where}.",
+        f"It raises {outcome.error}{where}" + (f", where it should raise {wanted}." if wanted else "."),
+        expected=wanted,
         yours=f"{outcome.error}: {outcome.message}".removesuffix(": "),
         try_next="Make this call in a new cell and read the traceback from the bottom up.",
     )
 
 
-def _wrong_result(spec: Spec, wrong: MismatchError) -> Finding:
-    several = len(spec.returns) > 1
-    label = f"result for `{spec.returns[wrong.position]}`" if several and wrong.position is not None else "result"
-    yours, expected = show_apart(wrong.got, wrong.want)
-    if wrong.kind != "value":
-        names = f" ({', '.join(spec.returns)})" if several and wrong.position is None else ""
-        summary = f"Your {label} should be {describe(wrong.want)}{names}, but is {describe(wrong.got)}."
-        return Finding(summary, "", yours, expected, try_next="Compare your `return` line with what the task asks for.")
-    finding = Finding(f"Your {label} has the wrong value.", "", yours, expected)
-    finding.try_next = "Work this case by hand, and print each step of your code to see where the two part."
-    if isinstance(wrong.want, np.ndarray):
-        index = tuple(int(i) for i in np.argwhere(~close(wrong.got, wrong.want.astype(float), spec.tolerance))[0])
-        got, want = show_apart(wrong.got[index], wrong.want[index])
-        finding.summary = f"Your {label} first differs at index {list(index)}: {got}, where {want} is expected."
-        if wrong.want.ndim == 1 and len(wrong.want) in _PLOTTED:
+def _wrong_result(spec: Spec, case: Case, wrong: MismatchError) -> Finding:
+    subject, wrong = spec.focus(case, wrong)
+    summary, yours, expected = in_words(wrong, subject)
+    finding = Finding(summary, "", yours, expected, try_next="Compare your `return` line with what the task asks for.")
+    if isinstance(wrong.want, Raised):
+        finding.try_next = f"Check the input first, and `raise {wrong.want.name}(...)` if the task rules it out."
+    elif wrong.kind in ("value", "undecided"):
+        by_hand = "Work this case by hand, and print each step of your code to see where the two part."
+        finding.try_next = spec.comparer.advice or by_hand
+        if all(
+            isinstance(each, np.ndarray) and each.ndim == 1 and len(each) in _PLOTTED
+            for each in (wrong.got, wrong.want)
+        ):
             finding.series = [_points(wrong.got), _points(wrong.want)]
     return finding
 
 
 def _points(array: Any) -> list[float | None]:
-    return [float(value) if np.isfinite(value) else None for value in array]
+    return [value if np.isfinite(value) else None for value in map(as_float, array)]

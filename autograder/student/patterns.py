@@ -9,8 +9,10 @@ import numpy as np
 
 from .calls import Outcome
 from .compare import MismatchError, close, conform, equal
+from .conforming import REAL
 from .spec import Case, Spec
 from .values import Array
+from .values.types import Raised
 
 Pairs = list[tuple[Any, Any]]  # theirs and the expected, for each case
 
@@ -38,13 +40,22 @@ def find_pattern(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome])
         if any(outcome.printed for outcome in outcomes):
             return Pattern("prints", "It prints its result and returns nothing.", "Replace `print` with `return`.")
         return Pattern("no-return", "It returns nothing.", "End the function with `return` and the result.")
+    if not spec.is_plain:
+        return None
+    valued = [pair for pair in zip(cases, outcomes, strict=True) if not isinstance(pair[0].expected, Raised)]
+    if len(valued) < len(cases):  # the cases that should raise hold no numbers to study
+        wrong_values = not all(spec.passes(*pair) for pair in valued)
+        raises_rightly = all(
+            spec.passes(c, o) for c, o in zip(cases, outcomes, strict=True) if isinstance(c.expected, Raised)
+        )
+        return find_pattern(spec, *zip(*valued, strict=True)) if wrong_values and raises_rightly else None
     found = (finder(spec, cases, outcomes) for finder in (_swapped, _in_values, _at_boundary))
     return next(filter(None, found), None) or _changed_input(outcomes)
 
 
 def _swapped(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Pattern | None:
     count = len(spec.returns)
-    if not all(isinstance(got.value, list | np.ndarray) and len(got.value) == count for got in outcomes):
+    if not all(isinstance(got.value, list | tuple | np.ndarray) and len(got.value) == count for got in outcomes):
         return None
     for i, j in combinations(range(count), 2):
         order = [j if k == i else i if k == j else k for k in range(count)]
@@ -71,13 +82,18 @@ def _in_values(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -
 
 
 def _in_numbers(spec: Spec, pairs: Pairs, subject: str) -> Pattern | None:
-    if not all(isinstance(want, int | float | np.ndarray) for _, want in pairs):
+    if not all(isinstance(want, (*REAL, np.ndarray)) for _, want in pairs):
         return None
-    arrays = [(np.atleast_1d(got).astype(float), np.atleast_1d(want).astype(float)) for got, want in pairs]
+    try:
+        arrays = [(np.atleast_1d(got).astype(float), np.atleast_1d(want).astype(float)) for got, want in pairs]
+    except (OverflowError, TypeError):  # integers beyond any float, or complex numbers
+        return None
 
     def always(relation: Callable[[Array, Array], tuple[Array, Array]]) -> bool:
         return all(close(*relation(got, want), spec.tolerance).all() for got, want in arrays)
 
+    if always(lambda got, want: (got, want)):  # whole numbers that differ by less than floats can tell
+        return None
     for places in range(9):
         if always(lambda got, want, places=places: (got, want.round(places))):  # type: ignore[misc]
             return Pattern(
@@ -113,7 +129,7 @@ def _constant_factor(spec: Spec, arrays: Pairs, subject: str) -> Pattern | None:
         if math.isclose(factor, known, rel_tol=1e-5):
             return Pattern("factor", f"{subject} is {name} times the right value.", advice)
     # Any single number is some multiple of any other, and a secret value must not be derivable from the factor.
-    if spec.kind != "function" or len(set(want[usable])) < 3:
+    if not spec.is_called or len(set(want[usable])) < 3:
         return None
     return Pattern("factor", f"{subject} is always {factor:.4g} times the right value.", "Check your constants.")
 
@@ -131,7 +147,7 @@ def _at_boundary(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome])
     failed = [not spec.passes(case, outcome) for case, outcome in zip(cases, outcomes, strict=True)]
     if sum(failed) > len(failed) / 2:
         return None
-    for k, parameter in enumerate(spec.parameters):
+    for k, parameter in enumerate(spec.parameters[: min(len(case.arguments) for case in cases)]):
         values = [case.arguments[k] for case in cases]
         for words, at_edge in _EDGES.items():
             if [isinstance(v, int | float | np.ndarray) and bool(at_edge(np.asarray(v))) for v in values] == failed:

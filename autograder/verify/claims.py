@@ -10,7 +10,6 @@ from autograder.grading.engine import LocalEngine
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
 from autograder.grading.submission import score_notebooks
-from autograder.judge.audit import audit
 from autograder.verify.release import leaks, stale
 from autograder.verify.run_all import stops
 
@@ -21,7 +20,7 @@ def verify(course: Course, job: Job, engine: LocalEngine) -> Iterator[tuple[str,
     yield "the blank release scores 0", list(_free_points(job, engine))
     if parts := [job.part(name) for name in job.assignment.scored]:
         count = sum(len(part.spec.mistakes) for part in parts)
-        faults = [f"{part.spec.name}: {fault}." for part in parts for fault in audit(part)]
+        faults = [f"{part.spec.name}: {fault}." for part in parts for fault in part.audit()]
         yield f"each of {count} misconceptions fails and is told apart", faults
     total = sum(slot.points for slot in job.assignment.slots if slot.graded)
     yield f"the points add up to {total:g}", list(_lost_points(job))

@@ -55,8 +55,7 @@ def secrets(job: Job) -> Iterator[tuple[str, list[str]]]:
         if not slot.scored:
             yield f"the {what} of cell {slot.grade_id}", _lines(removed)
     for part in map(job.part, job.assignment.scored):
-        functions = [part.reference, *part.misconceptions.values(), *(group.generate for group in part.groups)]
-        for function in functions if part.spec.kind != "choice" else []:
+        for function in part.authors_functions():
             lines = inspect.getsource(function).split("\n")
             yield f"{function.__name__} from the exercise file", _lines([x for x in lines if not x.startswith("@")])
 

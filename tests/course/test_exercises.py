@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from autograder.judge.audit import audit
 from autograder.judge.scoring import explain, judge, outcomes_of
 from autograder.student.calls import call_each
 from autograder.student.compare import Tolerance, equal
@@ -26,7 +25,7 @@ def as_arrays(arguments):
 
 @every_part
 def test_exercise_file_is_sound(assignment, name):
-    assert list(audit(PARTS[name])) == []
+    assert list(PARTS[name].audit()) == []
 
 
 @every_part

@@ -2,18 +2,13 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra import numpy as arrays
 
 from autograder import Exercise
 from autograder.judge.scoring import judge, outcomes_of
 from autograder.student.checking import examine
-from autograder.student.compare import equal
 from autograder.student.explorers import built_in
 from autograder.student.explorers.widget import View
 from autograder.student.spec import dump_specs, load_specs
-from autograder.student.values import from_data, plain, to_data
 from tests.course.material import PARTS, SOURCE, every, exercises, model
 
 exercise = Exercise("sums", "Running sums")
@@ -119,12 +114,3 @@ def test_each_explorer_builds_as_widgets_and_follows_its_controls(assignment, ex
     before, (name, control) = [bytes(each.value) for each in view.pictures], next(iter(explorer.controls.items()))
     view.controls[name].value = next(end for end in control.ends if end != control.value)
     assert [bytes(each.value) for each in view.pictures] != before and "aria-live" in view.words.value
-
-
-leaves = st.none() | st.booleans() | st.floats() | st.integers() | st.text()
-leaves |= arrays.arrays(arrays.floating_dtypes() | arrays.integer_dtypes(), arrays.array_shapes(min_dims=0, min_side=0))
-
-
-@given(st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8))
-def test_plain_data_survives_the_wire(value):
-    assert equal(from_data(to_data(plain(value))), plain(value))

@@ -1,0 +1,113 @@
+"""Comparers that an author puts together: a function of their own, or one comparer for each result."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .calls import call_with, quietly
+from .compare import Tolerance, conform, equal, mismatch
+from .comparers import Comparer
+from .conforming import MismatchError, as_rows
+from .values import fresh
+from .values.types import SEQUENCES, Table, first_opaque
+
+UNDECIDED = "The comparison that this exercise uses could not judge this result."
+
+
+@dataclass(frozen=True)
+class Own(Comparer):
+    """A function of (got, expected), or of those and the case's arguments. Text, or a failed assert, is a reason."""
+
+    function: Callable[..., Any]
+    keeps_form = False
+    advice = "There may be more than one right answer. `Expected` shows one of them."
+
+    @property
+    def sees_arguments(self) -> bool:
+        kinds = inspect.Parameter
+        third = list(inspect.signature(self.function).parameters.values())[2:3]
+        return any(each.default is kinds.empty and each.kind is not kinds.VAR_KEYWORD for each in third)
+
+    def verdict(self, got: Any, want: Any, arguments: Sequence[Any]) -> Any:
+        given = [_like(got, want), fresh(want), *(fresh(list(arguments)) if self.sees_arguments else ())]
+        with quietly():
+            result = call_with(self.function, given)
+        if result is None:
+            raise TypeError("a comparer must return True, False or a reason")
+        return result if isinstance(result, str) else bool(np.all(result))
+
+    def mismatch(
+        self, got: Any, want: Any, tolerance: Tolerance, arguments: Sequence[Any] = ()
+    ) -> MismatchError | None:
+        if first_opaque(got) or (got is None and want is not None and not self.sees_arguments):
+            return mismatch(got, want, tolerance)
+        try:
+            verdict = self.verdict(got, want, arguments)
+        except AssertionError as error:
+            verdict = str(error) or False
+        except Exception:
+            # An answer of another form explains that. Otherwise the fault may be the comparer's.
+            wrong = mismatch(got, want, tolerance)
+            plainly_wrong = wrong and wrong.kind in ("type", "shape", "labels")
+            return wrong if plainly_wrong else MismatchError("undecided", got, want, reason=UNDECIDED)
+        if verdict is True:
+            return None
+        return MismatchError("value", got, want, reason=(verdict or "Your result is not a right answer.")[:500])
+
+    def alike(self, one: Any, other: Any, tolerance: Tolerance) -> bool:
+        return equal(one, other, tolerance)
+
+
+def _like(got: Any, want: Any) -> Any:
+    """The answer as an object, and in the kind of sequence that the reference returns."""
+    if isinstance(want, int | float):
+        with suppress(MismatchError):
+            return conform(got, want)
+    if not isinstance(want, SEQUENCES) or not isinstance(got, (*SEQUENCES, Table)):
+        return fresh(got)
+    items = as_rows(got, got, want)
+    if isinstance(want, list | tuple):
+        models = want if len(want) == len(items) else [*want[:1], None][:1] * len(items)
+        return type(want)(map(_like, items, models))
+    with suppress(ValueError):
+        return np.array(fresh(items))
+    return fresh(got)
+
+
+@dataclass(frozen=True)
+class EachResult(Comparer):
+    """For a function with several results."""
+
+    comparers: list[Comparer]
+    keeps_form = False
+
+    def mismatch(
+        self, got: Any, want: Any, tolerance: Tolerance, arguments: Sequence[Any] = ()
+    ) -> MismatchError | None:
+        return self._first(got, want, lambda each, *pair: each.mismatch(*pair, tolerance, arguments))
+
+    def alike(self, one: Any, other: Any, tolerance: Tolerance) -> bool:
+        unlike = MismatchError("value", one, other)
+        return not self._first(one, other, lambda each, *pair: None if each.alike(*pair, tolerance) else unlike)
+
+    def _first(self, got: Any, want: Any, test: Callable[..., MismatchError | None]) -> MismatchError | None:
+        try:
+            theirs, wanted = as_rows(got, got, want), as_rows(want, got, want)
+        except MismatchError as error:
+            return error
+        if not len(theirs) == len(wanted) == len(self.comparers):
+            return MismatchError("shape", got, want)
+        for position, given in enumerate(zip(self.comparers, theirs, wanted, strict=True)):
+            if wrong := test(*given):
+                return wrong.inside(got, want, ("index", position))
+        return None
+
+    def unfit(self, want: Any) -> str:
+        if not isinstance(want, SEQUENCES) or len(want) != len(self.comparers):
+            return "a list of comparers needs one for each result"
+        reasons = (each.unfit(item) for each, item in zip(self.comparers, as_rows(want, want, want), strict=True))
+        return next(filter(None, reasons), "")
