@@ -6,9 +6,8 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
+from autograder.course.lessons import TEMPLATE
 from autograder.integrations.nbgrader.plugin import generate_release
-
-TEMPLATE = Path(__file__).parents[1] / "template"
 
 
 def create_course(folder: Path, assignments: list[str] | None = None) -> Course:
