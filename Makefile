@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 demo: .venv/installed
 	$(BIN)/autograder demo demo
 
-test: .venv/dev
+test: .venv/dev .venv-colab/installed
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 lint: .venv/dev
@@ -30,6 +30,13 @@ release: .venv/installed
 .venv/dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+# Colab's widgets and IPython on the oldest Python that the kit supports. Without that Python, their tests skip.
+.venv-colab/installed:
+	if PYENV_VERSION=3.10 python3.10 -m venv .venv-colab; then \
+	    .venv-colab/bin/pip install --quiet ipython==7.34.0 ipykernel==6.17.1 ipython_genutils matplotlib numpy && \
+	    .venv-colab/bin/pip install --quiet --no-deps ipywidgets==7.7.1 && touch $@; \
+	fi
 
 # The peer gets its own environment, since its pins would change ours.
 .venv-otter/installed:

@@ -8,6 +8,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.course.errors import HeldError
+from autograder.course.packing import without_packing
 from autograder.sandbox.wire import as_text
 
 MAX_CELLS = 2000
@@ -55,15 +56,17 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         case {"cells": list(cells)} if all(isinstance(cell, dict) for cell in cells):
             if len(cells) > MAX_CELLS:
                 raise HeldError(f"{name} has {len(cells):,} cells, and the limit is {MAX_CELLS:,}.")
-            return [_cell(name, cell) for cell in cells]
+            return [found for cell in cells if (found := _cell(name, cell))]
     raise HeldError(f"{name} cannot be read: it holds no list of cells in notebook format 4.")
 
 
-def _cell(name: str, data: dict[str, Any]) -> Cell:
+def _cell(name: str, data: dict[str, Any]) -> Cell | None:
     source = data.get("source") or ""
     if not isinstance(source, str | list) or (isinstance(source, list) and not all(isinstance(s, str) for s in source)):
         raise HeldError(f"{name} cannot be read: a cell's source is not text.")
-    text = source if isinstance(source, str) else "".join(source)
+    text = without_packing(source if isinstance(source, str) else "".join(source))
+    if text is None:
+        return None
     if len(text) > MAX_CELL_CHARACTERS:
         raise HeldError(f"{name} has a cell of {len(text):,} characters, and the limit is {MAX_CELL_CHARACTERS:,}.")
     kind, identity, metadata, attachments = map(data.get, ("cell_type", "id", "metadata", "attachments"))
