@@ -53,7 +53,7 @@ class Canvas:
             caption = self._explorer.draw(yours, *self.axes, **settings)
         beyond = " ".join(filter(None, map(mark_edges, self.axes)))
         if failing := self._failing(yours):
-            self._pictures[0].warn(f"✗ {failing[0]} fails its check")
+            self._pictures[0].warn(f"✗ not yet right: {failing[0]}" + (" and more" if failing[1:] else ""))
         notes = [*dict.fromkeys(yours.notes.values()), *map(_doubt, failing)]
         pictures = [picture.png() for picture in self._pictures]
         return Frame(pictures, f"{caption}\n{beyond}" if beyond else caption, notes)

@@ -34,12 +34,12 @@ def mark_edges(ax: Axes) -> str:
         if beyond.any():
             _mark(ax, places[beyond], marker)
             furthest = sign * np.max(sign * values[beyond, axis])
-            found.append(f"{side} the picture, as far as {furthest:.3g} (arrowheads)")
+            found.append(f"lie {side} the picture, as far as {furthest:.3g} (arrowheads)")
     if lost.any():
         _mark(ax, np.where(lost, 0, places)[lost.any(axis=1)], "X")
-        found.append("at NaN, which is no number (crosses at the edge)")
+        found.append("are NaN, not a number (crosses at the edge)")
     where = f"In “{ax.get_title()}”, some" if ax.get_title() else "Some"
-    return f"{where} of your results lie {' and '.join(found)}." if found else ""
+    return f"{where} of your results {', and some '.join(found)}." if found else ""
 
 
 def _their_points(ax: Axes) -> Iterator[tuple[Array, Transform]]:

@@ -121,7 +121,7 @@ def _paragraph(html: str, attributes: str = "") -> str:
 
 def control_widget(control: Control) -> Any:
     shared = {"description": control.label, "value": control.value, "style": {"description_width": "initial"}}
-    width = 560 if isinstance(control, Text) else 280
+    width = 550 if isinstance(control, Text) else 270
     shared["layout"] = {"width": f"{width}px", "max_width": "calc(100% - 10px)", "margin": "6px 8px 0 2px"}
     if isinstance(control, Menu):
         widget = widgets.Dropdown(options=control.options, **shared)
