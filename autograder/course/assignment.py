@@ -4,8 +4,11 @@ import json
 import re
 from contextlib import chdir
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader import utils
@@ -13,11 +16,16 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, InstantiateTests, SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder.course.code import defined_names
+from autograder.course import titles
+from autograder.course.attachments import shown_in
+from autograder.course.code import defined_names, mentioned_names
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, did_you_mean
 from autograder.course.files import digest_of, list_files
 from autograder.judge.score_cells import scored_name
+
+_COPIED_BYTES, _DISK_BLOCK = 100_000, 4096
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
 @dataclass
@@ -31,11 +39,12 @@ class Slot:
     model: str  # with the solution
     source: str  # with the hidden tests and the mark scheme, and a stub in place of the solution
     released: str
-    attachments: dict[str, Any] | None = None
+    attachments: dict[str, Any] | None = None  # all of them, the model answer's too
     recipe: str = ""  # where AUTOTEST lines wrote its tests: the cell as written, and the templates
     scored: str | None = None  # the answer that a test hands to the judge
     names: frozenset[str] = frozenset()  # what an answer is there to define
     answers: list[int] = field(default_factory=list)  # the slots whose work a graded cell marks
+    part: str = ""  # what a graded cell is called in feedback and reports
     exercise: str = ""
     title: str = ""
 
@@ -51,6 +60,10 @@ class Slot:
     @property
     def graded(self) -> bool:
         return bool(self.tag.get("grade") or self.tag.get("task"))
+
+    def pictures(self, text: str) -> dict[str, Any]:
+        """The attachments that one of its three texts shows."""
+        return shown_in(text, self.attachments)
 
     @property
     def points(self) -> float:
@@ -88,6 +101,18 @@ class Assignment:
         """The files that replace a student's own copies."""
         return {name: content for name, content in self.files.items() if name not in self.editable}
 
+    @cached_property
+    def for_markers(self) -> dict[str, bytes]:
+        """Those that go beside each autograded notebook: the pictures that it shows, and what costs little to copy."""
+        prose = unquote("\n".join(slot.model for slot in self.slots if slot.kind == "markdown"))
+        smallest_first = sorted(self.given.items(), key=lambda file: len(file[1]))
+        totals = accumulate(max(len(content), _DISK_BLOCK) for _, content in smallest_first)
+        return {
+            name: content
+            for (name, content), total in zip(smallest_first, totals, strict=True)
+            if total <= _COPIED_BYTES or (name.lower().endswith(_PICTURES) and name in prose)
+        }
+
     @property
     def helper_sources(self) -> list[str]:
         return [text.decode(errors="replace") for name, text in self.files.items() if name.endswith(".py")]
@@ -107,7 +132,7 @@ class Assignment:
 
     def digest(self) -> str:
         """Also of what only shows in the autograded notebooks and the feedback, such as the prose."""
-        cells = [(s.kind, s.title, s.recipe or (s.metadata, s.model, s.source)) for s in self.slots]
+        cells = [(s.kind, s.title, s.recipe or (s.metadata, s.model, s.source), s.attachments) for s in self.slots]
         return digest_of({self.tests_digest(): json.dumps(cells).encode()})
 
 
@@ -141,6 +166,7 @@ def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slo
     models: dict[int, str] = {}
     recipes: dict[int, str] = {}
     tested: list[tuple[Any, str, str]] = []
+    pictures = {id(cell): json.dumps(cell.get("attachments")) for cell in notebook.cells}
     for listed in parent.preprocessors:
         stage = import_item(listed) if isinstance(listed, str) else listed
         stage = stage(parent=parent) if isinstance(stage, type) else stage
@@ -165,7 +191,7 @@ def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slo
             models.get(id(cell), source),
             source,
             released.get(id(cell), ""),
-            json.loads(json.dumps(cell.get("attachments"))),
+            json.loads(pictures.get(id(cell), "null")),
             recipes.get(id(cell), ""),
         )
         for cell, source, metadata in tested
@@ -209,17 +235,33 @@ def _link(course: Course, slots: list[Slot]) -> None:
 
 
 def _name_exercises(course: Course, slots: list[Slot]) -> None:
-    sections: list[tuple[str, list[Slot]]] = [("", [])]
-    levels = "2" if any(slot.scored for slot in slots) else "2,6"
-    for slot in slots:
-        if slot.kind == "markdown" and (headings := re.findall(rf"^#{{{levels}}} +(.+)", slot.released, re.MULTILINE)):
-            sections.append((headings[-1].strip(" #").replace("`", ""), []))
-        if slot.graded:
-            sections[-1][1].append(slot)
-    for heading, graded in sections:
-        specs = [course.catalogue.parts[slot.scored].spec for slot in graded if slot.scored]
-        current = specs[0] if specs else None
-        for slot in graded:
-            current = course.catalogue.parts[slot.scored].spec if slot.scored else current
-            name = heading or slot.grade_id
-            slot.exercise, slot.title = (current.exercise, current.title) if current else (name, name)
+    """A declared exercise brings its own name. Other parts are called after their heading, or else after themselves."""
+    prose = [slot.released if slot.kind == "markdown" else "" for slot in slots]
+    sections = titles.sections(prose, deepest=2 if any(slot.scored for slot in slots) else 6)
+    graded = [(slot, section) for slot, section in zip(slots, sections, strict=True) if slot.graded]
+    headings = titles.section_titles([section for _, section in graded])
+    parts = titles.numbered([_part_name(slot, slots) for slot, _ in graded])
+    # A part before the section's first scored one belongs to that one's exercise, and a later part to the last one's.
+    declared = {section: slot.scored for slot, section in reversed(graded) if slot.scored}
+    for (slot, section), part in zip(graded, parts, strict=True):
+        slot.part = slot.scored or part
+        slot.exercise = slot.title = headings.get(section, part)
+        if slot.scored:
+            declared[section] = slot.scored
+        if section in declared:
+            spec = course.catalogue.parts[declared[section]].spec
+            slot.exercise, slot.title = spec.exercise, spec.title
+
+
+def _part_name(slot: Slot, slots: list[Slot]) -> str:
+    """The grade id if the instructor chose it, and otherwise what the part is about."""
+    if slot.scored or not titles.is_generated(slot.grade_id):
+        return slot.grade_id
+    if slot.role != "test":
+        functions = re.findall(r"(?m)^(?:def|class) +(\w+)", slot.released) if slot.kind == "code" else []
+        otherwise = "task" if slot.role != "answer" else "code" if slot.kind == "code" else "written answer"
+        return ", ".join(functions[:3]) or otherwise
+    asked = {name for index in slot.answers for name in slots[index].names} & mentioned_names(slot.source)
+    # A name that only a solution and a hidden test use is not ours to give away.
+    public = asked & {name for each in slots for name in re.findall(r"\w+", each.released)}
+    return ", ".join(sorted(public)[:3]) or "test"

@@ -207,10 +207,12 @@ class Course:
         limits = Limits(settings.memory_mb, settings.disk_mb, settings.processes, self.option(LimitOutput, "max_lines"))
         secret = [self.root, self.exchange, self.root / "exercises", self.root / ".autograder", self.root / ".git"]
         secret += [self.root / getattr(self.directory, f"{step}_directory") for step in _STEPS]
+        if self.top_of("source") != self.top_of("release"):  # `directory_structure` may put them outside the course
+            secret += map(self.top_of, _STEPS)
         if self.db_file:
             secret.append(self.db_file)
         readable = (self.root / Path(path).expanduser() for path in settings.readable)
-        return Policy(limits, tuple(map(str, secret)), tuple(map(str, readable)), confined)
+        return Policy(limits, tuple(dict.fromkeys(map(str, secret))), tuple(map(str, readable)), confined)
 
 
 def _notebooks_in(folder: Path) -> dict[str, Path]:

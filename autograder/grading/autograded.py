@@ -29,11 +29,12 @@ def autograded_notebook(scored: Scored, show_model_answers: bool) -> bytes:
         else:
             if not slot or cell.source not in (slot.source, slot.released):
                 entry["source"] = _inert(cell.source)
-            if attachments := _pictures(cell.attachments) | ((slot and slot.attachments) or {}):
+            if attachments := _attachments(cell, slot):
                 entry["attachments"] = attachments
         cells.append(entry)
         if show_model_answers and slot and slot.role == "answer" and slot.graded:
-            cells.append({"cell_type": "markdown", "metadata": {}, "source": _for_the_marker(slot)})
+            pictures = {"attachments": shown} if (shown := slot.pictures(slot.model)) else {}
+            cells.append({"cell_type": "markdown", "metadata": {}, "source": _for_the_marker(slot), **pictures})
     for number, entry in enumerate(cells):
         entry["id"] = f"cell-{number}"
     notebook = {"cells": cells, "metadata": scored.notebook.source.metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -49,6 +50,12 @@ def _for_the_marker(slot: Slot) -> str:
     model = "\n".join(line for line in slot.model.split("\n") if not re.search("(BEGIN|END) SOLUTION", line)).strip()
     body = f"```python\n{model}\n```" if slot.kind == "code" else model
     return "\n".join(f"> {line}" for line in f"**For the marker only**\n\n{body}".split("\n"))
+
+
+def _attachments(cell: Cell, slot: Slot | None) -> dict[str, Any]:
+    """Jupyter calls every pasted picture image.png, so in an answer the student's own comes first."""
+    theirs, ours = _pictures(cell.attachments), slot.pictures(slot.source) if slot else {}
+    return ours | theirs if slot and slot.role == "answer" else theirs | ours
 
 
 def _pictures(attachments: Any) -> dict[str, dict[str, str]]:

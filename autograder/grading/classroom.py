@@ -15,7 +15,7 @@ from nbgrader.converters import Autograde
 from autograder.course.assignment import load_assignment
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError, did_you_mean
-from autograder.course.files import list_files, replace_folder
+from autograder.course.files import TIMESTAMP, list_files, replace_folder
 from autograder.course.kit import datasets_for_grading
 from autograder.gradebook.book import reading, writing
 from autograder.gradebook.lateness import unknown_extensions
@@ -29,7 +29,9 @@ from autograder.grading.staging import Staged, Staging
 from autograder.judge.exercise import ExerciseError
 from autograder.sandbox.fork import SandboxError
 from autograder.sandbox.wire import as_text
-from autograder.submissions.reading import read_files, read_timestamp
+from autograder.submissions.handout import Handout
+from autograder.submissions.reading import list_work, read_files
+from autograder.submissions.timestamps import read_timestamp
 
 _BATCH_SIZE = 200  # results in one transaction, which a marker's save must wait for
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
@@ -70,6 +72,7 @@ class Classroom:
         self._publish = publish
         self.summary = Summary(course.require(assignment))
         self._job = Job.of(course, load_assignment(course, self.summary.assignment), options.confined)
+        self._handout = Handout(course, self.summary.assignment)
         self._freshness = Freshness(course, self._job)
         self._wanted = None if options.students is None else list(options.students)
 
@@ -92,7 +95,7 @@ class Classroom:
     def up_to_date(self, records: Mapping[str, Record]) -> set[str]:
         """The students whose recorded scores still follow from their work and the assignment. No code is run."""
         found = (work for work in self._listed(self._folders()) if work.student in records)
-        current = {work.student for work in found if self._freshness.stands(records[work.student], self._digest(work))}
+        current = {work.student for work in found if self._stands(records[work.student], work)}
         self._freshness.save(whole_class=False)
         return current
 
@@ -126,12 +129,17 @@ class Classroom:
     def _listed(self, folders: Mapping[str, Path]) -> Iterator[_Work]:
         for student, folder in folders.items():
             try:
-                yield _Work(student, folder, list_files(folder, self._course.directory.ignore))
+                yield _Work(student, folder, list_work(folder, self._course.directory.ignore, self._handout))
             except OSError as error:
                 self.summary.not_graded[student] = f"{error.filename} cannot be read: {error.strerror}."
 
     def _digest(self, work: _Work) -> str:
-        return self._freshness.work(work.folder, work.listing)
+        return self._freshness.work(work.folder, work.listing, self._handout.gross_limit.most_bytes)
+
+    def _stands(self, record: Record, work: _Work) -> bool:
+        if record.result and not record.result.tests:  # format 1's digest took in the assignment's own files
+            work = _Work(work.student, work.folder, list_files(work.folder, self._course.directory.ignore))
+        return self._freshness.stands(record, self._digest(work))
 
     def _sort(self, folders: dict[str, Path]) -> tuple[list[str], list[_Work]]:
         """The students whose grading would only be repeated, and the work of the others."""
@@ -151,7 +159,7 @@ class Classroom:
             return False
         folder = self._course.path("autograded", self.summary.assignment, old.student)
         written = any(os.path.exists(f"{folder}/{each.name}.ipynb") for each in old.result.notebooks)
-        return written and self._freshness.stands(old, self._digest(work))
+        return written and self._stands(old, work)
 
     def _run(self, engine: Engine, pending: list[_Work]) -> tuple[list[str], list[str]]:
         """Where the instructor's solution misses, and the students whose results are staged.
@@ -195,8 +203,8 @@ class Classroom:
         earlier = None if self._options.force else self._staging.left_over(work.student)
         if earlier and self._freshness.is_this_version(earlier) and self._freshness.has_same_inputs(earlier, digest):
             return
-        files = read_files(work.folder, work.listing, self._course.settings.submission_mb)
-        timestamp = read_timestamp(files)
+        files = read_files(work.folder, work.listing, self._job.assignment, self._handout)
+        timestamp = read_timestamp(files.get(TIMESTAMP, b""), self._course.timezones)
         graded = engine.grade(self._job, files)
         result = self._freshness.stamped(graded.result, digest, graded.files)
         self._staging.put(work.student, Staged(msgspec.json.encode(result), timestamp, graded.files))
@@ -233,7 +241,8 @@ class Classroom:
         """Its files go into autograded/ before its scores go in, since scores in place mean that it is done."""
         course, staged = self._course, self._staging.get(student)
         if staged.files:
-            folder, files = course.path("autograded", self.summary.assignment, student), self._job.assignment.given
+            folder = course.path("autograded", self.summary.assignment, student)
+            files = self._job.assignment.for_markers
             replace_folder(folder, files | staged.files, course.file_mode(Autograde, 444), course.directory.groupshared)
         return Entry(student, staged.read_result(), staged.timestamp)
 

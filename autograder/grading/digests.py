@@ -35,7 +35,7 @@ class Digests:
                 self._cache.parent.mkdir(exist_ok=True)
                 write_whole(self._cache, msgspec.msgpack.encode(seen), self._mode)
 
-    def of_work(self, folder: Path, listing: Mapping[str, os.stat_result], limit_mb: int) -> str:
+    def of_work(self, folder: Path, listing: Mapping[str, os.stat_result], most_bytes: int) -> str:
         """Nothing outside the folder is read, and nothing at all of one that is too large to grade."""
         files = {}
         for name, info in listing.items():
@@ -45,7 +45,7 @@ class Digests:
                 info = (folder / name).stat() if (folder / name).exists() else info
             if stat.S_ISREG(info.st_mode):
                 files[name] = info
-        if sum(info.st_size for info in files.values()) > limit_mb * 2**20:
+        if sum(info.st_size for info in files.values()) > most_bytes:
             return "too large"
         return combined_digest({as_text(name): self._file(f"{folder}/{name}", info) for name, info in files.items()})
 

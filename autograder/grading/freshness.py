@@ -46,8 +46,8 @@ class Freshness:
         versions = [self._libraries.version(module) for module in self._instructors_imports]
         return digest_of({self._tests: ascii((self._fingerprint, versions)).encode()})
 
-    def work(self, folder: Path, listing: Mapping[str, os.stat_result]) -> str:
-        return self._work.of_work(folder, listing, self._course.settings.submission_mb)
+    def work(self, folder: Path, listing: Mapping[str, os.stat_result], most_bytes: int) -> str:
+        return self._work.of_work(folder, listing, most_bytes)
 
     def stamped(self, result: Result, work: str, autograded: Mapping[str, bytes]) -> Result:
         """The result, with a record of what it came from. `autograded` holds the student's code as it was run."""

@@ -76,7 +76,7 @@ def _parts(source: Assignment, records: list[Record]) -> dict[CellKey, list[Answ
             item = items.get((notebook, cell))
             if item is None:  # stock nbgrader keeps a score and nothing else
                 slot = slots.get((notebook, cell))
-                names = (slot.scored or cell, slot.exercise, slot.title) if slot else (cell, cell, cell)
+                names = (slot.part, slot.exercise, slot.title) if slot else (cell, cell, cell)
                 item = Item(cell, *names, mark.max_points, mark.auto, _status(mark), "test")
             parts.setdefault((notebook, cell), []).append(Answer(record.student, notebook, item, mark))
     return {key: answers for key, answers in parts.items() if answers}

@@ -15,10 +15,11 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
-from nbgrader.preprocessors import ClearSolutions
+from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 from traitlets.config import Config
 
 from autograder.course.assignment import load_assignment
+from autograder.course.attachments import shown_in
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.kit import ship_kit
@@ -38,10 +39,11 @@ def configure(c: Config) -> None:
     c.GenerateAssignment.exporter_class = f"{__name__}.Releasing"
     if not isinstance(stages := c.GenerateAssignment.get("preprocessors"), list):
         stages = GenerateAssignment.preprocessors.default()
-    c.GenerateAssignment.preprocessors = [ClearAnswers if stage is ClearSolutions else stage for stage in stages]
-    c.ExchangeFactory.setdefault(
-        "collect", "autograder.integrations.exchange.collect.GuardedCollect"
-    )  # ngshare keeps its own
+    stages = [ClearAnswers if stage is ClearSolutions else stage for stage in stages if stage is not ClearPictures]
+    c.GenerateAssignment.preprocessors = [*stages, ClearPictures]
+    # ngshare keeps its own.
+    c.ExchangeFactory.setdefault("collect", "autograder.integrations.exchange.collect.GuardedCollect")
+    c.ExchangeFactory.setdefault("release_assignment", "autograder.integrations.exchange.release.ReleaseWithKit")
     put_scripts_on_path()
     beside = Path(inspect.stack(0)[1].filename).parent
     with suppress(CourseError):  # the exporters report it
@@ -61,6 +63,15 @@ class ClearAnswers(ClearSolutions):  # type: ignore[misc]
         cell, resources = super().preprocess_cell(cell, resources, cell_index)
         if choice and cell.source == self.code_stub["python"]:
             cell.source = f'{choice[1]} = ""  # put your letter between the quotes'
+        return cell, resources
+
+
+class ClearPictures(NbGraderPreprocessor):  # type: ignore[misc]
+    """Removes the attachments that a cell no longer shows, such as a picture in a model answer."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
+        if shown := shown_in(cell.source, cell.pop("attachments", None)):
+            cell["attachments"] = shown
         return cell, resources
 
 

@@ -5,11 +5,14 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 
 from rapidfuzz.distance import LCSseq
+from rapidfuzz.fuzz import ratio
 
-from autograder.course.code import same_code
+from autograder.course.code import defined_names, same_code
 from autograder.submissions.cells import Cell
 from autograder.submissions.repair.alignment import Alignment
 from autograder.submissions.repair.work import could_answer, is_blank, is_filled_in
+
+_ALIKE_PERCENT = 80
 
 
 def match_by_tag(sheet: Alignment) -> Alignment:
@@ -98,6 +101,25 @@ def match_moved_text(sheet: Alignment) -> Alignment:
     counts = Counter(missing.values())
     wanted = {text: index for index, text in missing.items() if counts[text] == 1}
     return _match(sheet, wanted, lambda cell: cell.source.strip())
+
+
+def match_edited(sheet: Alignment) -> Alignment:
+    """Where ids are gone, an unlocked code cell that was edited is known by its place and its likeness.
+
+    Where they are not, it would have kept its id. The slot was then deleted, or added since the release.
+    """
+    missing = [index for index in sheet.with_role("free") if index not in sheet.placed]
+    if not missing or any(cell.id and cell.id == sheet.slots[index].id for index, cell in sheet.placed.items()):
+        return sheet
+    for index in (each for each in missing if sheet.slots[each].kind == "code"):
+        if alike := [cell for cell in sheet.gap(index) if _is_like(cell, sheet.slots[index].released)]:
+            sheet = sheet.placing({index: alike[0]})
+    return sheet
+
+
+def _is_like(cell: Cell, code: str) -> bool:
+    same_names = defined_names(code) and defined_names(code) == defined_names(cell.source)
+    return cell.kind == "code" and bool(same_names or ratio(cell.source, code, score_cutoff=_ALIKE_PERCENT))
 
 
 def note_lost_tags(sheet: Alignment) -> Alignment:

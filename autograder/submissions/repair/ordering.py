@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from autograder.course.assignment import Slot
-from autograder.course.code import defined_names
+from autograder.course.code import defined_names, needed_names
 from autograder.submissions.cells import Cell
 from autograder.submissions.repair.alignment import Alignment
 from autograder.submissions.repair.work import could_answer, rivals_of
@@ -31,15 +31,25 @@ def put_in_order(sheet: Alignment) -> Alignment:
 
 
 def fill_in_only(sheet: Alignment) -> Alignment:
-    """Nothing is moved, and an unlocked cell that the student deleted stays empty."""
+    """Nothing is moved. Missing cells are put in, but empty if they would overwrite something of the student's."""
     settled = sheet.in_order(sheet.placed)
     for index, slot in enumerate(sheet.slots):
         if index not in sheet.placed:
-            deleted = slot.kind == "code" and slot.role in ("free", "answer")
-            sheet = _put_back(sheet, index, settled, Cell("code", "") if deleted else _fresh(slot), ([], []))
-            sheet = sheet.noting(*(() if deleted else _note(slot, "was missing, and was put in")))
+            harms = _would_overwrite(sheet, slot)
+            sheet = _put_back(sheet, index, settled, Cell("code", "") if harms else _fresh(slot), ([], []))
+            sheet = sheet.noting(*(() if harms else _note(slot, "was missing, and was put in")))
             settled = settled | {index}
     return sheet
+
+
+def _would_overwrite(sheet: Alignment, slot: Slot) -> bool:
+    """An unlocked cell may have been added since the release, so it runs whenever a test may rely on it."""
+    if slot.kind != "code" or slot.role != "free":
+        return slot.kind == "code" and slot.role == "answer"
+    answers = [sheet.placed[index] for index in sheet.with_role("answer") if index in sheet.placed]
+    theirs = {name for cell in (*answers, *sheet.own_cells) for name in defined_names(cell.source)}
+    tested = {name for index in sheet.with_role("test") for name in needed_names(sheet.slots[index].source)}
+    return bool(defined_names(slot.source) & theirs) and not defined_names(slot.source) & tested
 
 
 def put_stubs_back(sheet: Alignment) -> Alignment:
@@ -56,8 +66,8 @@ def _fresh(slot: Slot) -> Cell:
 def _put_back(
     sheet: Alignment, index: int, settled: set[int], cell: Cell, helpers: tuple[list[Cell], list[Cell]]
 ) -> Alignment:
-    """A test goes in below whatever the student added there. Any other cell goes above it, since theirs may need it."""
-    if sheet.slots[index].role == "test":
+    """A test, with what sets it up, goes below whatever the student added there. The rest go above it."""
+    if next((slot.role for slot in sheet.slots[index:] if not _is_given_code(slot)), None) == "test":
         later = min((each for each in settled if each > index), default=None)
         position = len(sheet.cells) if later is None else sheet.position(later)
     else:

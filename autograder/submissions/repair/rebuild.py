@@ -24,6 +24,8 @@ _MATCH: list[Rule] = [
 ]
 # Every answer looks beside its own stub before any looks further, where it might take a neighbour's.
 _ADOPT: list[Rule] = [answers.adopt_where_it_runs, answers.adopt_where_it_was_left]
+# Only what no answer has claimed by name is judged by where it stands.
+_BY_PLACE: list[Rule] = [matching.match_edited, answers.adopt_by_place]
 # Additions are read from a locked cell once it is code again, and before its text is replaced.
 _RESTORE: list[Rule] = [restoring.restore_types, restoring.keep_additions, restoring.restore_locked]
 
@@ -47,13 +49,13 @@ class Repaired:
 def repair(slots: list[Slot], submitted: list[Cell]) -> Repaired:
     matched = _apply(_MATCH, Alignment(slots, submitted))
     adopted = _apply(_ADOPT, matched)
-    found = _apply([answers.adopt_by_place, answers.drop_repeats], adopted)
+    found = _apply([*_BY_PLACE, answers.drop_repeats], adopted)
     ordered = _apply([*_RESTORE, ordering.put_in_order, ordering.put_stubs_back], found)
     cells, notes = _finish(ordered, doubt.unsure_answers(found))
     repaired = Repaired(cells, notes, _recognised(adopted), _foreign(found), _has_stray_text(found))
     if not notes:
         return repaired
-    as_left = _apply([answers.adopt_for_the_marker, answers.adopt_by_place], matched)
+    as_left = _apply([answers.adopt_for_the_marker, *_BY_PLACE], matched)
     unsure = {cell.slot for cell in cells if cell.in_doubt and cell.slot is not None}
     unsure |= doubt.unseen_answers(found, as_left)
     cells, notes = _finish(_apply([*_RESTORE, ordering.fill_in_only, ordering.put_stubs_back], as_left), unsure)
