@@ -55,14 +55,15 @@ def read_time(text: str) -> datetime | None:
 
 
 def _readings(text: str, language: _Language) -> Iterator[_Reading]:
-    for month, rest in list(_found(language.months, text)) or [(None, text)]:
+    for month, rest in list(_found(language.months, text)) or [(0, text)]:
         weekdays = list(_found(language.weekdays, rest))
         hours = frozenset(added for added, _ in _found(language.hours, weekdays[0][1] if weekdays else rest))
         for day in _days(rest, month):
             yield _Reading(day, day.weekday() == weekdays[0][0] if weekdays else None, hours)
 
 
-def _days(text: str, month: int | None) -> Iterator[date]:
+def _days(text: str, month: int) -> Iterator[date]:
+    """`month` is 0 where the text names none."""
     numbers = [int(digits[:5]) for digits in re.findall(r"\d+", text)]
     orders: list[tuple[int, int, int]] = []
     if month and len(numbers) == 2:

@@ -99,8 +99,8 @@ class Push:
         people, submissions = people_of(self._canvas), self._canvas.submissions(self.assignment)
         outgoing, plan = Outgoing(self._course, self._name), Plan()
         matches = match(people, outgoing.students, "Canvas")
-        for person, reason in matches.unmatched:
-            plan.left[reason].append(str(person))
+        for person, why in matches.unmatched:
+            plan.left[why].append(str(person))
         for person, student in matches.found:
             submission = submissions.get(int(person.canvas_id))
             if submission is None:

@@ -25,12 +25,12 @@ class Transport(HTTPAdapter):
         super().__init__()
         self._site, self._token = site, token
 
-    def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:
+    def send(self, request: requests.PreparedRequest, *arguments: Any, **options: Any) -> requests.Response:
         """Only a PUT adds anything that a student sees, so every other request can be repeated blindly."""
-        host = urlsplit(request.url or "").netloc
+        host, options["timeout"] = urlsplit(request.url or "").netloc, TIMEOUT
         for pause in (*PAUSES, None):
             try:
-                response = super().send(self._signed(request), **options | {"timeout": TIMEOUT})
+                response = super().send(self._signed(request), *arguments, **options)
                 _ = response.content  # a connection can also be cut in the middle of the answer
             except requests.exceptions.SSLError:
                 raise CourseError(f"No secure connection to {host} could be made. Check its certificate.") from None
@@ -77,7 +77,7 @@ def _origin(url: str) -> str:
 
 
 def _is_upload(request: requests.PreparedRequest) -> bool:
-    return request.headers.get("Content-Type", "").startswith("multipart/")
+    return str(request.headers.get("Content-Type")).startswith("multipart/")
 
 
 def _is_throttled(response: requests.Response) -> bool:
