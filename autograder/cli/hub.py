@@ -65,7 +65,7 @@ def set_up(
             raise typer.BadParameter(f"Put --folder after `{context.invoked_subcommand}`.")
         return
     from autograder.course.errors import CourseError
-    from autograder.integrations.hub import setup
+    from autograder.integrations.hub import running, setup
     from autograder.integrations.hub.site import Site
     from autograder.integrations.hub.survey import survey, survey_site
     from autograder.integrations.hub.system import require_root
@@ -83,7 +83,7 @@ def set_up(
             setattr(site, name, value)
     steps = setup.plan(site, facts, adopt or [])
     if start:
-        setup.require_stopped(site)
+        running.require_stopped(site)
     notes = [f"Formgrader will be open to {', '.join(site.staff)}. The Hub will listen on {site.ip}:{site.port}."]
     if both := sorted(facts.students.keys() & site.staff):
         notes.append(f"These are in the gradebook, but will be staff and see every answer: {', '.join(both)}.")
@@ -94,16 +94,22 @@ def set_up(
     _carry_out(steps, notes, yes)
     if site.passwords_file.exists():
         say(f"The first passwords are in {site.passwords_file}, and nowhere else. Hand them out, then delete it.")
+    if not site.running_pid():
+        say(f"To run it from boot and without a terminal: systemctl enable --now {shlex.quote(str(site.unit_file))}")
     _check_and_start(site, start)
 
 
 @hub.command()
 def start(folder: HubFolder = _FOLDER) -> None:
-    """Check and start a Hub that is set up, changing nothing."""
-    from autograder.integrations.hub.setup import require_stopped
+    """Check and start a Hub that is set up. Whatever the last one left running is stopped first."""
+    from autograder.integrations.hub import environments, running
 
     site = _site(folder)
-    require_stopped(site)
+    if running.leftovers(site):
+        say("Stopping the proxy and the servers that the last Hub left running.")
+        running.stop_leftovers(site)
+    if not environments.are_current(site):
+        say("The Hub has another version of this package. To update it, run `autograder hub`.", "warning")
     _check_and_start(site, True)
 
 
@@ -165,16 +171,18 @@ def _carry_out(steps: "Sequence[Step]", notes: list[str], yes: bool) -> None:
 
 
 def _check_and_start(site: "Site", start: bool) -> None:
-    from autograder.integrations.hub import setup
+    from autograder.integrations.hub import running
     from autograder.integrations.hub.check import check_site
     from autograder.integrations.hub.survey import survey_site
 
+    if start:
+        running.require_stopped(site)
     _stop_for(check_site(site, survey_site(site)))
     say("Checked: a student cannot reach the course, the references or a classmate's files.")
     if start:
         say(f"Starting the Hub on {site.ip}:{site.port}. Ctrl+C stops it.")
         sys.stdout.flush()
-        setup.start(site)
+        running.start(site)
 
 
 def _stop_for(problems: list[str]) -> None:

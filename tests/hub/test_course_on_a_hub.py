@@ -1,4 +1,4 @@
-"""An instructor and two students go through an assignment in Chromium. SCREENSHOTS names a folder for the screens."""
+"""An instructor and two students go through an assignment in Chromium."""
 
 import grp
 import json
@@ -16,11 +16,12 @@ from playwright.sync_api import expect
 from autograder.integrations.hub import environments, system
 from tests.courses import cell_of, scores, solved
 from tests.exchanges import wait_for
+from tests.hub import week
+from tests.hub.pages import PATIENCE_MS, log_in, menu, shoot
 from tests.hub.real_hub import ASSIGNMENT, Hub, needs_a_machine_to_change, open_folder, put
 
 NOTEBOOK = f"{ASSIGNMENT}/{ASSIGNMENT}.ipynb"
 WRITTEN, FUNCTION = "entropy_gap_derivation", "ar1_predictability"
-PATIENCE_MS = 60_000
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
 
 LOOKS_FOR_TOKENS = f"""
@@ -79,8 +80,8 @@ def hub(chromium):
             system.run("userdel", "--remove", hub.local)
         for number, page in enumerate(page for context in chromium.contexts for page in context.pages):
             shoot(page, f"last-{number}")
-        assert not [each for each in grp.getgrall() if hub.course_id in each.gr_name]
-        assert not [*Path("/home").glob(f"{hub.course_id}*"), *folder.glob("hub"), *folder.glob("exchange")]
+        assert not [each for each in grp.getgrall() if hub.tag in each.gr_name]
+        assert not [*Path("/home").glob(f"{hub.tag}*"), *folder.glob("hub"), *folder.glob("exchange")]
         assert {path.lstat().st_uid for path in hub.root.rglob("*")} == {0}
         assert os.listxattr(environments.references()) == access_list
 
@@ -95,7 +96,10 @@ def test_a_course_from_release_to_feedback(chromium, hub):
         formgrader = instructor.frame_locator("iframe[src*=formgrader]")
         press(formgrader, "td.release a", "Successfully released")
         shoot(instructor, "released")
-        use_the_terminal(instructor)
+        week.find_the_course_in_course_list(hub, instructor)
+        with week.terminal(instructor) as type_in:
+            type_in("command -v autograder", "staff/bin/autograder")
+            week.change_password(hub, type_in)
 
         for student in (ada, bob):
             fetch(student)
@@ -119,35 +123,25 @@ def test_a_course_from_release_to_feedback(chromium, hub):
         resubmit_to_the_watcher(hub, bob)
         check_names_what_is_broken(hub)
         add_students_while_it_runs(chromium, hub)
+        for context in chromium.contexts:
+            context.close()
+        week.close_the_terminal_and_start_again(hub)
+        week.log_in_as_the_roster_spells_it(chromium, hub)
+        week.use_the_hubs_groups(hub)
+        week.kill_it_and_start_it_as_systemd_would(hub)
+        week.log_in_again(chromium, hub)
     assert scores(hub.root, "manual_score")[hub.ada][WRITTEN] == 2.5
-
-
-def shoot(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", animations="disabled")
 
 
 def check_processes(hub, process):
     started = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
     services = [each for each in started if re.search(r"singleuser|autograder watch", " ".join(each.cmdline()))]
-    assert [each.username() for each in services] == [f"grader-{hub.course_id}"] * 2
+    assert [each.username() for each in services] == [f"grader-{hub.tag}"] * 2
     addresses = {link.laddr.ip for each in started for link in each.net_connections() if link.status == "LISTEN"}
     assert addresses == {"127.0.0.1"}
     assert len(set(hub.passwords().values())) == 3
     assert not any(password in hub.log.read_text() for password in hub.passwords().values())
     assert stat.S_IMODE((hub.home / "private/passwords.csv").stat().st_mode) == 0o600
-
-
-def log_in(chromium, hub, login, password=None):
-    context = chromium.new_context(viewport={"width": 1400, "height": 1000})
-    context.set_default_timeout(PATIENCE_MS)
-    context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
-    page = context.new_page()
-    page.goto(hub.url)
-    page.fill("#username_input", login)
-    page.fill("#password_input", password or hub.passwords()[login])
-    page.click("#login_submit", no_wait_after=True)
-    return page
 
 
 def press(formgrader, button, outcome):
@@ -156,25 +150,6 @@ def press(formgrader, button, outcome):
     assert outcome in formgrader.locator(".modal.in").inner_text()
     formgrader.locator(".modal.in").get_by_role("button", name="Close").last.click()
     expect(formgrader.locator(".modal-backdrop")).to_have_count(0)
-
-
-def menu(page, name, item):
-    page.get_by_role("menuitem", name=name, exact=True).click()
-    items = page.locator(".lm-Menu-itemLabel")
-    expect(items.filter(has_text=item).first).to_be_visible()
-    labels = items.all_inner_texts()
-    items.filter(has_text=item).first.click()
-    return labels
-
-
-def use_the_terminal(page):
-    menu(page, "File", "New Launcher")
-    with page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
-        page.locator(".jp-LauncherCard", has_text="Terminal").first.click()
-    page.locator(".xterm-helper-textarea").focus()
-    with opened.value.expect_event("framereceived", lambda frame: "staff/bin/autograder" in frame):
-        page.keyboard.type("command -v autograder\n", delay=30)
-    page.get_by_role("tab", name="Formgrader").click()
 
 
 def fetch(page):
@@ -234,7 +209,7 @@ def try_every_door(hub, page):
     code = TRIES_EVERY_DOOR.format(paths=list(map(str, paths)), classmates=str(classmates), urls=urls)
     put(hub.bob, "doors.ipynb", nbformat.writes(new_notebook(cells=[new_code_cell(code)], metadata=KERNEL)))
     open_and_run(page, "doors.ipynb")
-    assert page.locator(".jp-OutputArea-output").inner_text().strip() == "open doors: []"
+    expect(page.locator(".jp-OutputArea-output")).to_have_text("open doors: []")
     other = page.context.new_page()
     assert other.goto(f"{hub.url}/services/{hub.course_id}/formgrader").status == 403
     other.close()
@@ -324,7 +299,7 @@ def check_names_what_is_broken(hub):
 
 
 def add_students_while_it_runs(chromium, hub):
-    passwords, newcomer = hub.passwords(), f"{hub.course_id}-cy"
+    passwords, newcomer = hub.passwords(), f"{hub.tag}-cy"
     hub.enrol(newcomer, hub.local)
     assert f"--adopt {hub.local}" in hub.command("--no-start", "--yes", check=False).stderr
     assert newcomer not in hub.accounts()

@@ -1,16 +1,21 @@
 """What `autograder hub` refuses, and what the check says of a Hub's configuration. Nothing here changes the machine."""
 
+import json
 import os
 import pwd
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jupyterhub.roles import _validate_role_name
 from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+from traitlets.utils.importstring import import_item
 
 import autograder
 from autograder.course.errors import CourseError
-from autograder.integrations.hub import accounts, check, setup
+from autograder.integrations.hub import accounts, check, services, setup
+from autograder.integrations.hub.site import Site
 from autograder.integrations.hub.survey import Survey
 from tests.hub.real_hub import Hub, needs_a_machine_to_change, open_folder
 
@@ -42,6 +47,46 @@ def test_every_student_gets_one_valid_log_in_and_keeps_it(first, later):
     assert before.items() <= after.items()
     assert sorted(after.values()) == sorted(first | later)
     assert all(accounts.is_valid(login) and login != "a" for login in after)
+
+
+@pytest.mark.parametrize(
+    ("typed", "login"),
+    [
+        ("Jan.Doe", "jan.doe"),
+        (" JAN.DOE ", "jan.doe"),
+        ("1042", "s1042"),
+        ("zoë@UNI.edu", "zoe"),
+        ("JDoe", "jdoe-2"),
+        ("jdoe", "jdoe"),
+        ("Prof", "prof"),
+    ],
+)
+def test_a_student_logs_in_by_their_id_or_their_account(typed, login):
+    logins = accounts.assign_logins(["Jan.Doe", "1042", "Zoë@uni.edu", "JDoe", "jdoe"], {}, [])
+    site = Site(folder="", course="", course_id="stats", exchange="", logins=logins, staff=["prof"])
+    assert accounts.login_for(typed, site) == login
+
+
+def test_courses_of_any_name_get_roles_that_jupyterhub_accepts():
+    c, names = Config({"JupyterHub": {"load_roles": []}}), ["stat101", "STAT101", "Stat 101", "stat_", "統計"]
+    for name in names:
+        autograder.configure_hub(c, course="/srv/stats", course_id=name, grader="nobody", staff=["prof"])
+    roles = {role["name"] for role in c.JupyterHub.load_roles}
+    assert len(roles) == 2 * len(names) and all(map(_validate_role_name, roles))
+
+
+def test_the_files_of_a_hub_from_version_0_1_still_configure_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(services, "stop_when_the_terminal_closes", lambda: None)
+    monkeypatch.setattr(services.pwd, "getpwnam", {"grader-stats": pwd.getpwnam("nobody")}.get)
+    stored = {"folder": str(tmp_path), "course": "/srv/stats", "course_id": "stats", "exchange": "/srv/exchange"}
+    (tmp_path / "site.json").write_text(json.dumps(stored | {"staff": ["ada"], "logins": {"s1042": "1042"}}))
+    (tmp_path / "config.py").write_text(
+        "from autograder.integrations.hub.services import configure_site\n"
+        f"c = get_config()\nconfigure_site(c, {str(tmp_path)!r})\nc.PAMAuthenticator.service = 'sshd'\n"
+    )
+    config = PyFileConfigLoader("config.py", str(tmp_path)).load_config()
+    authenticator = import_item(config.JupyterHub.authenticator_class)(config=config)
+    assert (authenticator.allowed_groups, authenticator.service) == ({"hub-stats"}, "sshd")
 
 
 def test_an_existing_account_is_used_only_when_named():
@@ -82,7 +127,7 @@ def test_the_plan_is_shown_and_no_leaves_the_machine_alone():
         assert done.returncode == 1
         assert f"{hub.bob} ({hub.bobs_id})" in done.stdout
         assert "listen on 127.0.0.1" in done.stdout
-        assert (hub.accounts(), os.listdir(folder), hub.root.stat().st_uid) == ([], [hub.course_id], 0)
+        assert (hub.accounts(), os.listdir(folder), hub.root.stat().st_uid) == ([], [hub.tag], 0)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +143,7 @@ def test_the_call_keeps_a_hubs_own_services_and_roles():
     c = Config({"JupyterHub": {"services": [{"name": "culler"}], "load_roles": [{"name": "culling"}]}})
     autograder.configure_hub(c, course="/srv/stats", course_id="stats", grader="nobody", staff=["prof"])
     assert [each["name"] for each in c.JupyterHub.services] == ["culler", "stats", "stats-watch"]
-    assert [each["name"] for each in c.JupyterHub.load_roles] == ["culling", "formgrader-stats"]
+    assert [each["name"] for each in c.JupyterHub.load_roles] == ["culling", "formgrader-stats", "course-service-stats"]
 
 
 @pytest.mark.parametrize(

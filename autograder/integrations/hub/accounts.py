@@ -53,6 +53,17 @@ def _simplified(student: str) -> str:
     return (stem if stem[:1].isalpha() else f"s{stem}")[:32]
 
 
+def login_for(typed: str, site: Site) -> str:
+    """The account that someone means by a log-in or a student's id. Case counts only where it tells two apart."""
+    typed = typed.strip()
+    names = {student: login for login, student in site.logins.items()}
+    names |= {login: login for login in (*site.logins, *site.staff)}
+    if typed in names:
+        return names[typed]
+    alike = {login for name, login in names.items() if name.casefold() == typed.casefold()}
+    return alike.pop() if len(alike) == 1 else typed.lower()
+
+
 def members(site: Site) -> set[str]:
     try:
         return set(grp.getgrnam(site.group).gr_mem)

@@ -19,6 +19,13 @@ _FOR_STUDENTS = ["jupyterhub", "jupyterlab", "nbgrader", "numpy", "matplotlib", 
 _NEWS = "@jupyterlab/apputils-extension:announcements"
 _DISTRIBUTION = "nbgrader-autograder"
 _COMPILE = "import compileall as c, re, sys; c.compile_dir(sys.argv[1], quiet=2, workers=0, rx=re.compile('/tests/'))"
+_PASSWD = """\
+#!/bin/sh
+# Formgrader's terminal runs as the grader, so the system's passwd would act on that account and not on yours.
+login=$1
+[ -n "$login" ] || { printf 'Your log-in: '; read -r login; }
+exec su --command /usr/bin/passwd -- "$login"
+"""
 
 
 def python_version(python: str) -> tuple[str, ...]:
@@ -42,9 +49,10 @@ def build(site: Site) -> None:
         shutil.rmtree(staff / PACKAGE.name, ignore_errors=True)
         shutil.copytree(PACKAGE, staff / PACKAGE.name, ignore=shutil.ignore_patterns("__pycache__"))
         run("chmod", "-R", "u=rwX,go=rX", staff / PACKAGE.name)
-    command = site.staff_python.with_name("autograder")
-    command.write_text(f"#!{site.staff_python}\nfrom autograder.cli import main\n\nmain()\n")
-    command.chmod(0o755)
+    commands = {"autograder": f"#!{site.staff_python}\nfrom autograder.cli import main\n\nmain()\n", "passwd": _PASSWD}
+    for name, script in commands.items():
+        site.staff_python.with_name(name).write_text(script)
+        site.staff_python.with_name(name).chmod(0o755)
     # Nobody who runs these can write bytecode to them, and without it every start takes twice as long.
     for packages in (students, staff):
         run(site.staff_python, "-c", _COMPILE, packages)

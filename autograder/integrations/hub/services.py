@@ -1,8 +1,10 @@
 """What goes into a jupyterhub_config.py. The Hub runs this as root, so it reads nothing from the course."""
 
+import hashlib
 import json
 import os
 import pwd
+import re
 import socket
 import sys
 from collections.abc import Collection
@@ -12,6 +14,7 @@ from typing import Any
 from traitlets.config import Config
 
 from autograder.course.errors import CourseError
+from autograder.integrations.hub.running import stop_when_the_terminal_closes
 from autograder.integrations.hub.site import Site
 
 LOOPBACK = "127.0.0.1"
@@ -50,19 +53,42 @@ def configure_hub(
     }
     watcher = {"name": f"{course_id}-watch", "command": [str(scripts / "autograder"), "watch"], "environment": path}
     c.JupyterHub.services.extend([shared | formgrader, *([shared | watcher] if watch else [])])
-    c.JupyterHub.load_roles.append(
-        {"name": f"formgrader-{course_id}", "scopes": [f"access:services!service={course_id}"], "users": list(staff)}
+    access = f"access:services!service={course_id}"
+    # Course List lists a formgrader only if it can call it. The rest is for nbgrader's JupyterHubAuthPlugin, which
+    # adds students to the course's group, and asks the Hub for the grader's groups and for its services.
+    own_scopes = [
+        access,
+        f"admin:groups!group=nbgrader-{course_id}",
+        f"read:users:groups!user={grader}",
+        f"list:services!service={course_id}",
+        f"read:services!service={course_id}",
+    ]
+    c.JupyterHub.load_roles.extend(
+        [
+            {"name": _role_name("formgrader", course_id), "scopes": [access], "users": list(staff)},
+            {"name": _role_name("course-service", course_id), "scopes": own_scopes, "services": [course_id]},
+        ]
     )
+
+
+def _role_name(kind: str, course_id: str) -> str:
+    """JupyterHub allows few characters in one. A digest keeps apart the courses whose ids differ only in others."""
+    if re.fullmatch(r"[a-z0-9_.~-]*[a-z0-9]", course_id):
+        return f"{kind}-{course_id}"
+    digest = hashlib.sha256(course_id.encode()).hexdigest()[:8]
+    return f"{kind}-{re.sub(r'[^a-z0-9]+', '-', course_id.lower())}-{digest}"
 
 
 def configure_site(c: Config, folder: str) -> None:
     """The whole configuration of a Hub that `autograder hub` made."""
     site = Site.require(Path(folder))
+    stop_when_the_terminal_closes()
     c.JupyterHub.ip, c.JupyterHub.port = site.ip, site.port
     c.JupyterHub.hub_bind_url = f"http://{LOOPBACK}:{_free_port()}"
     c.ConfigurableHTTPProxy.api_url = f"http://{LOOPBACK}:{_free_port()}"
     c.JupyterHub.pid_file = str(site.pid_file)
-    c.JupyterHub.authenticator_class = "pam"
+    c.JupyterHub.authenticator_class = "autograder.integrations.hub.log_in.RosterAuthenticator"
+    c.RosterAuthenticator.folder = folder
     c.PAMAuthenticator.allowed_groups = {site.group}
     c.JupyterHub.spawner_class = "localprocess"
     c.Spawner.cmd = [str(site.student_python.with_name("jupyterhub-singleuser"))]

@@ -1,20 +1,16 @@
-"""Make, start and remove a Hub. Each change is first a step of a plan, which a person can read and refuse."""
+"""Make and remove a Hub. Each change is first a step of a plan, which a person can read and refuse."""
 
 import grp
 import ipaddress
-import os
 import re
 import shutil
-import signal
-import socket
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 from autograder.course.errors import CourseError
-from autograder.integrations.hub import accounts, environments, folders
+from autograder.integrations.hub import accounts, environments, folders, running, systemd
 from autograder.integrations.hub.check import course_problems
 from autograder.integrations.hub.site import Site
 from autograder.integrations.hub.survey import Survey
@@ -38,8 +34,11 @@ class Step:
 def new_site(folder: Path, course: Survey) -> Site:
     site = Site(folder=str(folder), course=course.root, course_id=course.course_id, exchange=course.exchange)
     site.logins = course.logins  # from an earlier Hub
-    if not re.fullmatch(r"[a-z0-9_-]*[a-z0-9]", site.course_id):
-        raise CourseError(f"For a Hub, course_id needs lower-case letters, digits, - and _, not {site.course_id!r}.")
+    if not re.fullmatch(r"[\w.-]*[^\W_]", site.course_id, re.ASCII):
+        raise CourseError(
+            f"For a Hub, course_id needs ASCII letters, digits, '.', '-' and '_', and must end in a letter or a "
+            f"digit. It is {site.course_id!r}."
+        )
     if folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty and holds no Hub. Name another with --folder.")
     for name in (site.grader, site.group):
@@ -63,7 +62,8 @@ def plan(site: Site, course: Survey, adopt: Collection[str]) -> list[Step]:
     accounts.check_free(new, {*adopt, *site.adopted})
     adopted, created = [name for name in new if account_of(name)], [name for name in new if not account_of(name)]
 
-    steps = [Step(f"Keep the Hub's settings and database in {site.folder}.", partial(_write_settings, site))]
+    text = f"Keep the Hub's settings, its database and its unit for systemd in {site.folder}."
+    steps = [*_clearing_up(site), Step(text, partial(_write_settings, site))]
     if not account_of(site.grader):
         text = f"Add the group {site.group}, and the account {site.grader} to run formgrader and the watcher."
         steps.append(Step(text, partial(accounts.create_grader, site)))
@@ -121,6 +121,15 @@ def _write_settings(site: Site) -> None:
     site.private.mkdir(0o700, exist_ok=True)
     if not site.config_file.exists():
         site.config_file.write_text(_CONFIG.format(folder=site.folder))
+    systemd.write_unit(site)
+
+
+def _clearing_up(site: Site) -> list[Step]:
+    if not running.leftovers(site):
+        return []
+    return [
+        Step("Stop the proxy and the servers that the last Hub left running.", partial(running.stop_leftovers, site))
+    ]
 
 
 def removal_plan(site: Site) -> list[Step]:
@@ -132,27 +141,12 @@ def removal_plan(site: Site) -> list[Step]:
     if str(site.course_exchange) in site.made:
         text += f" Delete {site.course_exchange}, with any work not yet collected."
     names = ", ".join(accounts.made(site)) or "none"
+    steps = _clearing_up(site)
+    if systemd.is_enabled(site):
+        steps.append(Step(f"Take {site.unit_file.name} out of systemd.", partial(systemd.disable, site)))
     return [
+        *steps,
         Step(text, partial(folders.put_back, site)),
         Step(f"Delete these accounts, with their processes and home folders: {names}.", partial(accounts.delete, site)),
         Step(f"Delete {site.folder}.", partial(shutil.rmtree, site.folder)),
     ]
-
-
-def require_stopped(site: Site) -> None:
-    if pid := site.running_pid():
-        raise CourseError(f"The Hub is running already, as process {pid}. To add students to it, use --no-start.")
-    family = socket.AF_INET6 if ":" in site.ip else socket.AF_INET
-    try:
-        socket.create_server((site.ip, site.port), family=family).close()
-    except OSError as error:
-        raise CourseError(f"The Hub cannot listen: {error.strerror}. Choose another --ip or --port.") from None
-
-
-def start(site: Site) -> NoReturn:
-    """This process becomes the Hub, with none of the caller's environment for students' servers to inherit."""
-    path = [str(site.staff_python.parent), str(Path(tool("configurable-http-proxy")).parent), os.defpath]
-    environment = {"PATH": os.pathsep.join(path), "LANG": "C.UTF-8", "HOME": str(site.private)}
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job ignores it, and the Hub stops its servers with it
-    os.chdir(site.private)
-    os.execve(site.staff_python, [str(site.staff_python), "-m", "jupyterhub", "-f", str(site.config_file)], environment)

@@ -61,12 +61,12 @@ class Site(Struct, kw_only=True):
     @property
     def grader(self) -> str:
         """The account, and its group, that owns the course and runs formgrader and the watcher."""
-        return f"grader-{self.course_id}"[:32]
+        return f"grader-{self.course_id.lower()}"[:32]
 
     @property
     def group(self) -> str:
         """The group of everyone who may log in."""
-        return f"hub-{self.course_id}"[:32]
+        return f"hub-{self.course_id.lower()}"[:32]
 
     @property
     def course_exchange(self) -> Path:
@@ -88,6 +88,10 @@ class Site(Struct, kw_only=True):
     @property
     def config_file(self) -> Path:
         return self.private / "jupyterhub_config.py"
+
+    @property
+    def unit_file(self) -> Path:
+        return Path(self.folder, f"autograder-hub-{self.course_id}.service")
 
     @property
     def pid_file(self) -> Path:

@@ -13,6 +13,7 @@ from autograder.course.errors import CourseError
 
 _SOURCES = {
     "configurable-http-proxy": "npm install -g configurable-http-proxy",
+    "node": "apt install nodejs",
     "setfacl": "apt install acl",
     "useradd": "apt install passwd",
     "uv": "pip install uv",
