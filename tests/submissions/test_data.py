@@ -133,7 +133,7 @@ def test_the_kit_is_released_whatever_nbgraders_filters(tmp_path):
         "{nbgrader_step}/{assignment_id}/{student_id}",
         "{student_id}/{nbgrader_step}/{assignment_id}",
         "{assignment_id}/{nbgrader_step}/{student_id}/files",
-        "ELSEWHERE/{nbgrader_step}/{student_id}/{assignment_id}",
+        "../elsewhere/{nbgrader_step}/{student_id}/{assignment_id}",
     ],
 )
 def test_any_directory_structure(tmp_path, structure):
@@ -141,7 +141,6 @@ def test_any_directory_structure(tmp_path, structure):
         return root / structure.format(nbgrader_step=step, student_id=student, assignment_id="hw")
 
     (root := tmp_path / "course").mkdir()
-    structure = structure.replace("ELSEWHERE", str(tmp_path / "elsewhere"))
     courses.write_source(tmp_path, courses.plain_cells())
     os.renames(tmp_path / "source/hw", os.path.normpath(folder("source")))
     config = f"c.CourseDirectory.course_id = 'plain'\nc.CourseDirectory.directory_structure = {structure!r}"
