@@ -8,6 +8,7 @@ from .cards import Card, Notice, Overview
 from .datasets import read_kit_file
 from .notebook import UsageError, answer_name, callers_names, callers_namespace, names_used, nbgrader_step
 from .spec import Spec, load_specs
+from .values import TooLargeError
 
 _NOTHING = object()
 
@@ -81,7 +82,10 @@ def examine(spec: Spec, namespace: dict[str, Any]) -> Card:
     answer = namespace.get(spec.name)
     if answer is None or (isinstance(answer, str) and not answer.strip()):
         return Card(spec.name, "not attempted", "Put your answer in its cell and run that cell.", hints=spec.hints)
-    return spec.examine(namespace, lambda: _failing_helper(spec, namespace))
+    try:
+        return spec.examine(namespace, lambda: _failing_helper(spec, namespace))
+    except TooLargeError:
+        return Card(spec.name, "not yet right", "It is far too large to be the answer. Run its cell again.")
 
 
 def _failing_helper(spec: Spec, namespace: dict[str, Any]) -> str | None:

@@ -1,6 +1,14 @@
 """`check` as a student types it, in a real IPython shell."""
 
+import datetime as dt
+import json
+import math
+from decimal import Decimal
+from fractions import Fraction
+from zoneinfo import ZoneInfo
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +19,9 @@ from traitlets.config import Config
 from autograder.student import checking
 from autograder.student.calls import call_each
 from autograder.student.diagnosis import earliest_failure
-from autograder.student.replay import as_code
+from autograder.student.replay import as_code, pasteable_call
+from autograder.student.values import fresh, plain, to_data
+from autograder.student.values.types import Keywords
 from tests.course.material import PARTS, every, names
 from tests.student.test_check import shipped
 
@@ -62,6 +72,8 @@ def test_every_misuse_gets_a_sentence(run):
         "check(None)": "That is a value",
         "import numpy\ncheck(numpy.ones(3))": "That is a value",
         "entropy_bits = entropy_bits([1])\ncheck(entropy_bits)": "should be a function, but is now a single number",
+        "kl_bits = range(10**7)\ncheck(kl_bits)": "far too large",
+        f"{FIRST} = numpy.ones(10**7)\ncheck({FIRST})": "far too large",
     }
     for cell, words in misuses.items():
         assert words in run(cell), cell
@@ -114,3 +126,32 @@ def test_the_printed_call_suits_the_students_own_signature(function):
 @given(arrays.arrays(st.sampled_from(["bool", "int64", "float64"]), arrays.array_shapes(min_side=0, max_side=15)))
 def test_an_array_is_written_exactly(array):
     np.testing.assert_array_equal(eval(as_code(array)), array, strict=True)
+
+
+DAYS = pd.date_range("2024-03-30", periods=3, tz="Europe/London")
+ARGUMENTS = [
+    [1, 0.1 + 0.2, -0.0, 2**70, None, True, 'it\'s "np."\n', b"\xff", (1,), {3, 1}, frozenset(), {(1, 2): [math.inf]}],
+    [complex(1, -2), complex(math.inf, math.nan), np.array([1j, math.inf])],
+    [Fraction(1, 3), Decimal("0.10")],
+    [dt.date(2024, 2, 29), dt.time(9, 30), dt.timedelta(seconds=1.5), dt.datetime(2024, 1, 1, tzinfo=dt.UTC)],
+    dt.datetime(2024, 10, 27, 1, 30, fold=1, tzinfo=ZoneInfo("Europe/London")),
+    [np.float32([0.1, np.nan]), np.uint8([[255]]), np.array(["a", "bc"]), np.array([1, "a"], object), np.empty((0, 2))],
+    [np.array([], "U3"), np.array(["a"], "U5"), np.empty((0, 2), complex)],
+    [np.datetime64("2024-01"), np.array(["2024-01-01", "NaT"], "M8[D]"), np.array([1, 2], "m8[s]")],
+    [DAYS[0], DAYS[1], pd.Timedelta("90min"), pd.Period("2024Q1"), pd.Interval(0, 1.5), pd.NA, pd.NaT],
+    pd.Series([1.5, np.nan, 3], DAYS, name="flow"),
+    pd.Series([1, 2], pd.period_range("2024-01", periods=2, freq="M")),
+    pd.Series([1, 2], pd.date_range("2024-01-01", periods=2, freq="MS", name="month")),
+    pd.DataFrame({"a": ["x", None], "b": pd.array([1, None], "Int64"), "c": pd.Categorical(["u", "v"], ["v", "u"])}),
+    pd.DataFrame({"when": DAYS, "text": pd.Series(["a", "b", "c"], dtype=object), "bin": pd.cut([1, 2, 3], 2)}),
+    pd.DataFrame([[1, 2]], pd.MultiIndex.from_tuples([("a", 1)], names=["k", None]), ["same", "same"]),
+    pd.DataFrame({"a": pd.Series([], dtype=str), "b": np.empty(0)}),
+]
+
+
+@pytest.mark.parametrize("argument", ARGUMENTS, ids=range(len(ARGUMENTS)))
+def test_the_printed_call_hands_over_every_type_of_argument_exactly(argument):
+    namespace = {"f": lambda given, *, named: (given, named)}
+    sent = plain(argument)
+    pasted = paste(pasteable_call("f", [sent, Keywords({"named": sent})], namespace), namespace)
+    assert json.dumps(to_data(plain(pasted))) == json.dumps(to_data(plain(fresh((sent, sent)))))

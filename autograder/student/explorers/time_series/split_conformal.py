@@ -40,7 +40,9 @@ def _draw_luck(yours: Yours, ax: Axes, n: int, alpha: float) -> tuple[float | No
     if None in radii:
         return None, words
     covered = _percent_within(np.array(radii))
-    ax.stairs(np.histogram(covered.clip(0), edges)[0], edges, color=ORANGE, lw=2, label="yours")
+    theirs = np.histogram(covered.clip(0), edges)[0]
+    ax.stairs(theirs, edges, color=ORANGE, lw=2, label="yours")
+    ax.set_ylim(0, max(2 * counts.max(), 1.4 * theirs.max()))
     ax.plot(covered.mean(), 0.05 * counts.max(), "D", color=ORANGE)
     words += f" Your radius covers {covered.mean():.1f}% (the diamond); the target is {1 - alpha:.0%}."
     return float(np.median(radii)), words
