@@ -1,8 +1,11 @@
 """`check` as a student types it, in a real IPython shell."""
 
+import collections
 import datetime as dt
+import functools
 import json
 import math
+import statistics
 from decimal import Decimal
 from fractions import Fraction
 from zoneinfo import ZoneInfo
@@ -16,6 +19,7 @@ from hypothesis.extra import numpy as arrays
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.judge.arguments import carried
 from autograder.student import checking
 from autograder.student.calls import call_each
 from autograder.student.diagnosis import earliest_failure
@@ -155,3 +159,31 @@ def test_the_printed_call_hands_over_every_type_of_argument_exactly(argument):
     sent = plain(argument)
     pasted = paste(pasteable_call("f", [sent, Keywords({"named": sent})], namespace), namespace)
     assert json.dumps(to_data(plain(pasted))) == json.dumps(to_data(plain(fresh((sent, sent)))))
+
+
+THIRD = 1 / 3
+
+
+def wave(x):
+    scaled = THIRD * x
+    return np.sin(scaled)
+
+
+@pytest.mark.parametrize(
+    ("argument", "use"),
+    [
+        (collections.Counter(range(40)), lambda counts: counts.most_common()),
+        (collections.defaultdict(list, a=[THIRD]), lambda groups: groups["a"] + groups["new"]),
+        (collections.deque(range(40), 50), lambda queue: [queue.maxlen, *queue]),
+        (collections.namedtuple("Point", "x y")(THIRD, 2), lambda point: point.x),
+        (iter([THIRD] * 40), list),
+        (np.random.default_rng(0), lambda rng: rng.random()),
+        (functools.partial(pow, THIRD), lambda power: power(2)),
+        (math.sqrt, lambda root: root(2)),
+        (statistics.median, lambda median: median([1, 2])),
+        ([wave], lambda functions: functions[0](2)),
+    ],
+)
+def test_the_printed_call_builds_an_argument_that_is_not_plain_data(argument, use):
+    sent, namespace = carried(argument), {"f": use}
+    assert paste(pasteable_call("f", [sent], namespace), namespace) == use(fresh(sent))

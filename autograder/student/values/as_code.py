@@ -52,18 +52,24 @@ def _time(value: Any) -> str:
 def _cells(cells: Cells) -> str:
     if isinstance(cells.stored, np.ndarray):
         written = cells.stored.astype({"M": str, "m": "int64", "c": complex}[cells.stored.dtype.kind])
-        return f"np.array({as_code(written.reshape(cells.shape).tolist())}, dtype='{cells.dtype}')"
+        return _shaped(f"np.array({as_code(written.tolist())}, dtype='{cells.dtype}')", cells)
     items = as_code(cells.stored)
     if cells.dtype == "category":
         return f"pd.Categorical({items}, {as_code(cells.categories)}, ordered={cells.ordered})"
     if cells.dtype != "object" and cells.dtype[0] not in "<>|":
         return f"pd.array({items}, dtype='{cells.dtype}')"
-    flat = f"np.fromiter({items}, object)" if cells.dtype == "object" else f"np.array({items})"
+    flat = f"np.fromiter({items}, object)" if cells.dtype == "object" else f"np.array({items}, dtype='{cells.dtype}')"
+    return _shaped(flat, cells)
+
+
+def _shaped(flat: str, cells: Cells) -> str:
     return flat if len(cells.shape) == 1 else f"{flat}.reshape({cells.shape})"
 
 
 def _column(column: Any) -> str:
     """As a list, where pandas would give that list the same type."""
+    if isinstance(column, Cells) and column.dtype == "object":
+        return f"pd.Index({as_code(column)}, dtype=object)"  # pandas would take a bare array of words for its text type
     if isinstance(column, Cells):
         return as_code(column.stored if column.dtype == "str" and column.stored else column)
     return as_code(column.tolist() if column.size and column.dtype.name in ("int64", "float64", "bool") else column)
@@ -73,6 +79,9 @@ def _labels(labels: Labels) -> str:
     levels = [_column(level) for level in labels.levels]
     if len(levels) > 1:
         return f"pd.MultiIndex.from_arrays([{', '.join(levels)}], names={as_code(labels.names)})"
+    if labels.frequency and isinstance(level := labels.levels[0], Cells) and level.dtype.startswith(("date", "time")):
+        kind = "DatetimeIndex" if level.dtype.startswith("date") else "TimedeltaIndex"
+        return f"pd.{kind}({levels[0]}, freq={labels.frequency!r}, name={as_code(labels.names[0])})"
     return levels[0] if labels.names == [None] else f"pd.Index({levels[0]}, name={as_code(labels.names[0])})"
 
 
@@ -90,6 +99,7 @@ def _table(table: Table) -> str:
 
 _WRITERS: dict[type, Any] = {
     np.ndarray: _array,
+    complex: lambda number: f"complex({as_code(number.real)}, {as_code(number.imag)})",
     Fraction: lambda number: f"fractions.{number!r}",
     Decimal: lambda number: f"decimal.{number!r}",
     Missing: lambda gap: f"pd.{gap.name}",
