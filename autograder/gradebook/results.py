@@ -53,5 +53,10 @@ class Result(Struct):
         return [(notebook.name, item) for notebook in self.notebooks for item in notebook.items]
 
     @property
+    def missing(self) -> list[str]:
+        """The notebooks that were not handed in."""
+        return [notebook.name for notebook in self.notebooks if not notebook.file]
+
+    @property
     def repairs(self) -> list[str]:
         return [repair for notebook in self.notebooks for repair in notebook.repairs]

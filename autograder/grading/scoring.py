@@ -58,7 +58,7 @@ def not_handed_in(job: Job, blank: Notebook) -> NotebookResult:
         cell: replace(_unscored(job, blank, slot), status="not_attempted", finding=finding)
         for cell, slot in blank.graded.items()
     }
-    return replace(_result(blank, items), repairs=[f"{blank.name}.ipynb was not handed in, and scores 0."])
+    return _result(blank, items)
 
 
 def for_a_person(item: Item, reason: str) -> Item:
@@ -75,8 +75,7 @@ def _unscored(job: Job, notebook: Notebook, slot: Slot) -> Item:
     """Points are earned by evidence, so every item starts with none."""
     answer = "\n\n".join(each.source.strip("\n") for each in notebook.answers(slot))[:_SHOWN_CHARACTERS]
     cells = [notebook.source.slots[index].grade_id for index in slot.answers] or [slot.grade_id]
-    name = slot.scored or slot.grade_id
-    item = Item(slot.grade_id, name, slot.exercise, slot.title, slot.points, 0.0, "wrong", "test", answer, cells)
+    item = Item(slot.grade_id, slot.part, slot.exercise, slot.title, slot.points, 0.0, "wrong", "test", answer, cells)
     if slot.scored:
         return replace(item, kind=job.part(slot.scored).spec.kind)
     if slot.role != "test":
@@ -85,7 +84,7 @@ def _unscored(job: Job, notebook: Notebook, slot: Slot) -> Item:
 
 
 def _by_hand(notebook: Notebook, cell: Cell, item: Item) -> Item:
-    may_be_elsewhere = notebook.repaired.has_stray_text and cell.kind != "code"
+    may_be_elsewhere = cell.in_doubt or (notebook.repaired.has_stray_text and cell.kind != "code")
     if cell.blank and not may_be_elsewhere:
         return replace(item, status="not_attempted", finding=messages.not_attempted())
     return replace(item, points=None, status="manual")

@@ -58,7 +58,7 @@ def _without_zone(text: str) -> datetime:
     """dateutil fills in what is missing and guesses at the order, so it is asked twice, with other guesses."""
     if not (year := re.search(r"(?<![\d:.,])\d{4}|(?<=\d[.,])\d{4}\b(?=.*:)", text)):
         raise _UnclearError("which has no year of four digits")
-    first = parse(text, default=datetime(2000, 1, 1), tzinfos=_no_zone)
+    first: datetime = parse(text, default=datetime(2000, 1, 1), tzinfos=_no_zone)
     second = parse(text, default=datetime(2004, 3, 3), dayfirst=year.start() > 0, tzinfos=_no_zone)
     if first != second:
         raise _UnclearError("whose date is incomplete or can be read in two ways")

@@ -3,7 +3,9 @@
 import inspect
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.course import Course
@@ -41,6 +43,33 @@ def leaks(course: Course, job: Job) -> Iterator[str]:
         for name, text in squeezed.items():
             if sum(map(len, lines)) >= _TELLING and all(line in text for line in lines):
                 yield f"{name} holds {what}."
+    yield from _leaked_pictures(course, job.assignment)
+
+
+def _leaked_pictures(course: Course, assignment: Assignment) -> Iterator[str]:
+    """Stock nbgrader removes the text of a model answer and leaves what was attached to it."""
+    shown = [picture for slot in assignment.slots for picture in slot.pictures(slot.released).values()]
+    pictures = [(slot, *each) for slot in assignment.slots for each in (slot.attachments or {}).items()]
+    secret = [(slot, name, picture) for slot, name, picture in pictures if picture not in shown]
+    for path in sorted(course.path("release", assignment.name).rglob("*.ipynb")) if secret else ():
+        released = _pictures_in(path)
+        for slot, name, picture in secret:
+            if _data(picture) in released:
+                yield (
+                    f"{path.name} holds the picture {name} of cell {slot.grade_id or slot.id}, which its text does not "
+                    "show. Generate it again with `autograder.configure(c)` in nbgrader_config.py."
+                )
+
+
+def _pictures_in(path: Path) -> list[str]:
+    with suppress(HeldError):
+        return [_data(each) for cell in read_cells(path.name, path.read_bytes()) for each in cell.attachments.values()]
+    return []
+
+
+def _data(picture: dict[str, str | list[str]]) -> str:
+    """A notebook may hold it whole or in lines."""
+    return _squeeze("".join("".join(each) for each in picture.values()))
 
 
 def secrets(job: Job) -> Iterator[tuple[str, list[str]]]:

@@ -86,6 +86,24 @@ def quiz():
     }
 
 
+def tutorial():
+    """Examples that use the answers' names, two tests for an answer, a given cell between, and a long preamble."""
+    text, code, test = new_markdown_cell, new_code_cell, courses.graded
+    cells = [text("# Lists"), text("Name:"), courses.given("setup", "prices = {'tea': 2, 'bun': 3, 'jam': 5}")]
+    cells += [text("An example:"), code("x = [name for name in prices]\nprint(x)"), text("### Exercise")]
+    cells += [answer("dear", "x = [k for k, v in prices.items() if v > 2]"), text("Check your work:")]
+    cells += [test("dear_test", "assert isinstance(x, list)"), test("dear_more", "", "assert x == ['bun', 'jam']")]
+    cells += [text("### Exercise"), answer("bill", "low, high = min(prices.values()), max(prices.values())")]
+    cells += [courses.given("use", "width = high - low"), text("Check your work:")]
+    cells += [test("bill_test", "assert low < high", "assert width == 3"), code(""), text("### Exercise")]
+    cells += [courses.solution("cost", "basket", "return sum(prices[k] for k in basket)")]
+    cells += [test("cost_test", "assert cost([]) == 0", "assert cost(['tea', 'tea']) == 4"), text("### Exercise")]
+    cells += [answer("cheap", "x = [k for k in prices if cost([k]) < high]"), text("Check your work:")]
+    cells += [test("cheap_test", "assert isinstance(x, list)", "assert x == ['tea', 'bun']")]
+    mistakes = {"dear": ["x = ['tea', 'bun']", None], "bill": ["low = 0\nhigh = 9", None]}
+    return cells, mistakes | {"cost": ["def cost(basket): return 0", None], "cheap": ["x = ['bun', 'jam']", None]}
+
+
 class Paper:
     """An assignment. `mistakes` lists wrong answers by grade id, with None for a blank."""
 
@@ -143,7 +161,7 @@ class Paper:
         return wrong, counts
 
 
-SHAPES = [sums, choices, lab, quiz]
+SHAPES = [sums, choices, lab, quiz, tutorial]
 
 if __name__ == "__main__":
     for shape in (each for each in SHAPES if each.__name__ in sys.argv[2:] or not sys.argv[2:]):

@@ -21,7 +21,13 @@ def unsure_answers(sheet: Alignment) -> set[int]:
     unsure: set[int] = set()
     for rivals in {tuple(rivals_of(sheet.slots, index)) for index in tested} - {()}:
         unsure |= _unsure_among(sheet, rivals)
-    return unsure & tested
+    return unsure & tested | {index for index in set(asked) - tested if _may_be_elsewhere(sheet, index)}
+
+
+def _may_be_elsewhere(sheet: Alignment, index: int) -> bool:
+    """An answer that only a person marks is not a 0 for being empty while another cell could be it."""
+    slot = sheet.slots[index]
+    return slot.graded and not holds_work(sheet.placed.get(index), slot) and _has_loose_cells(sheet, [index])
 
 
 def _unsure_among(sheet: Alignment, rivals: tuple[int, ...]) -> set[int]:
