@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.code import defined_names
+from autograder.course.code import statements
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.files import KIT_FOLDER, replace_folder
 from autograder.course.kit_data import AWAITED, checked_names, kit_text
 from autograder.student.datasets import KIT_DATA
+from autograder.student.waiting import changed_names, fingerprint
 
 _STUDENT = Path(__file__).parents[1] / "student"
 
@@ -59,11 +60,15 @@ def _modules(assignment: Assignment) -> dict[str, bytes]:
     return {str(path.relative_to(_STUDENT.parents[1])): path.read_bytes() for path in paths}
 
 
-def _awaited(assignment: Assignment) -> list[str]:
-    """What the answers define and the released code mentions. A solution's other variables are not given away."""
-    answers = (slot.model for slot in assignment.slots if slot.role == "answer" and slot.kind == "code")
-    defined = {name for model in answers for name in defined_names(model)}
-    return sorted(defined.intersection(re.findall(r"\w+", _code(assignment))))
+def _awaited(assignment: Assignment) -> dict[str, list[str] | list[int]]:
+    """What the kit must know to tell a cell that is waiting for an answer from one that is broken."""
+    code = [slot for slot in assignment.slots if slot.kind == "code"]
+    changed = changed_names([each for slot in code if slot.role == "answer" for each in statements(slot.model) or []])
+    return {
+        # Only those that the release mentions: a solution's other variables are not given away.
+        "answers": sorted(changed.intersection(re.findall(r"\w+", _code(assignment)))),
+        "given": [fingerprint(slot.released) for slot in code if slot.role != "answer"],
+    }
 
 
 def _datasets(assignment: Assignment) -> list[str]:

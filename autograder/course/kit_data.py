@@ -54,5 +54,5 @@ def kit_text(name: str, parts: Sequence[Part], corpus: Path | None = None) -> st
     if name == "cases.json":
         return dump_specs([part.public_spec() for part in parts])
     if name == AWAITED:
-        return "[]"  # a source notebook has no blanks
+        return "{}"  # a source notebook has no blanks
     return series_json() if name == "series.json" else corpus_text(corpus)

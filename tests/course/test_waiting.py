@@ -29,12 +29,18 @@ WAITING = [
     (courses.given("in_place", "seen['a'] = half(1)"), "waiting for `half`"),
     (courses.given("reads_it", "seen['a']"), "waiting for `half`. Write that first, then run the cells from there"),
     (courses.given("in_a_library", "np.vectorize(half)([1, 2])"), "waiting for `half`"),
-    (courses.given("timed", "%time half(1)"), "waiting for `half`"),
+    (courses.given("timed", "%%time\nquick = half(1)"), "waiting for `half`"),
+    (courses.given("after_timing", "quick"), "waiting for `half`"),
+    (courses.given("wrapped", "try:\n    half(1)\nexcept Exception:\n    assert False"), "waiting for `half`"),
     (courses.graded("visible", "assert half(2) == 1"), "waiting for `half`"),
     (answer("rate", "secret_step = 3\nrate = secret_step / 4"), "Not attempted yet"),
     (courses.given("uses_rate", "print(rate * 2)"), "waiting for `rate`"),
     (answer("size", "size = 4", before="size = None\n"), "Not attempted yet"),
     (courses.given("uses_size", "print(size + 1)"), "waiting for `size`"),
+    (courses.given("table", "table = {'x': 1}"), ""),
+    (answer("column", "table['y'] = 2"), "Not attempted yet"),
+    (courses.given("looks", "table.keys()"), "dict_keys"),
+    (courses.given("uses_column", "table['y']"), "waiting for a blank answer above that changes `table`"),
     (courses.given("in_a_module", "tools.scale(2)"), "waiting for `scale`"),
 ]
 REAL_ERRORS = {
@@ -65,12 +71,13 @@ def shown(cell):
 
 def test_a_cell_says_what_it_is_waiting_for_until_that_is_written(root):
     notebook = courses.released(root)
-    again = ["def half(x):\n    return x / 2", "seen['a'] = half(1)", "seen['b']"]
+    again = ["table['y'] = table['z']", "def half(x):\n    return x / 2", "seen['a'] = half(1)", "seen = {}"]
+    again.append("seen['a']")
     notebook.cells += map(new_code_cell, again)
     cells = run(root, notebook)
     for cell, (_, expected) in zip(cells[1:], WAITING, strict=False):
         assert expected in shown(cell) and all(each.output_type != "error" for each in cell.outputs), cell
-    assert shown(cells[-1]) == "KeyError"
+    assert shown(cells[-5]) == shown(cells[-1]) == "KeyError"  # a student's own cell, and one that no longer waits
     assert "secret_step" not in (root / "release/hw/autograder/student/data/awaited.json").read_text()
 
 
