@@ -46,7 +46,7 @@ def lay_out(figure: FigureBase, panel: Panel, width: int) -> Axes:
             axis.set_major_formatter("{x:g}")
             axis.minorticks_off()
         else:
-            axis.get_major_locator().set_params(nbins=5)
+            ax.locator_params("x" if axis is ax.xaxis else "y", nbins=5)
     return ax
 
 
