@@ -95,6 +95,19 @@ def unseen_answers(found: Alignment, as_left: Alignment) -> set[int]:
     return {index for index in rivalled if found.placed[index] is not as_left.placed.get(index)}
 
 
+def stranded_answers(as_left: Alignment) -> set[int]:
+    """So is a rival's value where an answer stops short, for want of something that is now defined below it."""
+    stranded, known = set(), set[str]()
+    defined = [defined_names(cell.source) for cell in as_left.cells]
+    everything = frozenset[str]().union(*defined)
+    for cell, names in zip(as_left.cells, defined, strict=True):
+        index = as_left.index_of.get(cell)
+        known |= names
+        if index is not None and rivals_of(as_left.slots, index)[1:] and needed_names(cell.source) & everything - known:
+            stranded.add(index)
+    return stranded
+
+
 def crossed_answers(sheet: Alignment) -> set[int]:
     """Judged on the notebook that runs: a test that has other rivals above it than the instructor put there."""
     if sheet.order == sorted(sheet.order):

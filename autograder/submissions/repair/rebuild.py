@@ -57,7 +57,7 @@ def repair(slots: list[Slot], submitted: list[Cell]) -> Repaired:
         return repaired
     as_left = _apply([answers.adopt_for_the_marker, *_BY_PLACE], matched)
     unsure = {cell.slot for cell in cells if cell.in_doubt and cell.slot is not None}
-    unsure |= doubt.unseen_answers(found, as_left)
+    unsure |= doubt.unseen_answers(found, as_left) | doubt.stranded_answers(as_left)
     cells, notes = _finish(_apply([*_RESTORE, ordering.fill_in_only, ordering.put_stubs_back], as_left), unsure)
     literal = replace(repaired, cells=cells, notes=notes)
     return repaired if literal.work() == repaired.work() else replace(repaired, literal=literal)
