@@ -5,11 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.common import Assignment, CourseFolder, Unconfined, open_course, say
+
+if TYPE_CHECKING:
+    from autograder.sandbox.pool import Sandbox
 
 app = typer.Typer()
 
@@ -32,7 +35,7 @@ def grade(
     with ExitStack() as stack:
         if not scheduler:  # it warms up on another core while nbgrader is imported here
             sandbox = stack.enter_context(Sandbox())
-            sandbox.preload(_likely_imports(course / "source" / Path(assignment).name))
+            _head_start(sandbox, course / "source" / Path(assignment).name)
 
         from autograder.grading.classroom import Options
         from autograder.grading.engine import Engine, LocalEngine
@@ -55,15 +58,17 @@ def grade(
     raise typer.Exit(1 if summary.not_graded else 0)
 
 
-def _likely_imports(source: Path) -> list[str]:
-    """A head start only: the engine asks for the exact list once the course has been read."""
+def _head_start(sandbox: "Sandbox", source: Path) -> None:
+    """A guess only: the engine asks for the exact kernels and modules once the course has been read."""
     from autograder.course.code import imported_modules, preloadable
 
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        cells = [cell for path in source.glob("*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
-        code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-        return preloadable(imported_modules(code), {path.stem for path in source.iterdir()})
-    return []
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        notebooks = [json.loads(path.read_bytes()) for path in sorted(source.glob("*.ipynb"))]
+        cells = [cell for notebook in notebooks for cell in notebook["cells"] if cell["cell_type"] == "code"]
+        code = "\n".join("".join(cell["source"]) for cell in cells)
+        modules = preloadable(imported_modules(code), {path.stem for path in source.iterdir()})
+        for notebook in notebooks:
+            sandbox.preload(modules, notebook["metadata"].get("kernelspec", {}).get("name", ""))
 
 
 @contextmanager

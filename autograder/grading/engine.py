@@ -11,7 +11,7 @@ from autograder.grading.job import Job
 from autograder.grading.model import model_run
 from autograder.grading.submission import Graded, grade_submission
 from autograder.sandbox.confine import obstacle
-from autograder.sandbox.pool import Sandbox
+from autograder.sandbox.pool import CAN_FORK, Sandbox
 
 _kept: list[Sandbox] = []
 _starting = threading.Lock()
@@ -20,7 +20,7 @@ _starting = threading.Lock()
 def warm_sandbox() -> Sandbox:
     """One for the life of this process, so that only a server's first submission waits for it."""
     with _starting:
-        if not (_kept and _kept[-1].alive):
+        if not _kept:
             _kept.append(Sandbox())
             atexit.register(_kept[-1].close)
         return _kept[-1]
@@ -43,12 +43,18 @@ class LocalEngine:
         self.width = jobs or cores + 1  # one more, to keep the cores busy while the judge reads and writes
 
     def _prepare(self, job: Job) -> None:
+        if not CAN_FORK:
+            raise CourseError(
+                "Students' code cannot be run on Windows. Grade in WSL 2, on a Linux machine, or with `--scheduler` on "
+                "a cluster of Linux machines. Every command that runs no code works here."
+            )
         if job.policy.confined and (reason := obstacle()):
             raise CourseError(
                 f"Students' code cannot be confined here: {reason}. Grade on a machine that can, or use "
                 "`autograder grade --unconfined` to let it run with all your rights."
             )
-        self.sandbox.preload(job.modules)
+        for kernel in job.kernels:
+            self.sandbox.preload(job.modules, kernel)
         job.prepare_cases()
 
     def grade(self, job: Job, files: Mapping[str, bytes]) -> Graded:
@@ -57,5 +63,9 @@ class LocalEngine:
 
     def try_model(self, job: Job) -> list[str]:
         """Where the instructor's own solution misses full marks. If no test can run here, nobody is graded."""
+        notices = [notice for kernel in job.kernels if (notice := self.sandbox.refresh(kernel))]
         self._prepare(job)
-        return model_run(job, self.sandbox).warnings
+        try:
+            return notices + model_run(job, self.sandbox).warnings
+        except CourseError as error:
+            raise CourseError(" ".join([str(error), *notices])) from None

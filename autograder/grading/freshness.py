@@ -1,7 +1,6 @@
 """Whether a recorded score still follows from what is there now. Only content decides, and no code is run."""
 
 import os
-import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +17,7 @@ from autograder.gradebook.results import Result
 from autograder.grading.digests import Digests
 from autograder.grading.job import Job
 from autograder.grading.libraries import Libraries
+from autograder.sandbox.kernels import find
 
 
 class _Cell(Struct):
@@ -35,7 +35,7 @@ class Freshness:
         caches, mode = course.root / ".autograder", course.writable_mode
         self._work = Digests(caches / f"work-{job.assignment.name}.digests", mode)
         self._shared = Digests(caches / "shared.digests", mode)
-        self._libraries = Libraries([sys.executable], self._shared)
+        self._libraries = Libraries([find(name).kernel for name in job.kernels], self._shared)
         self._fingerprint = job.digest()
         data = [self._shared.of_tree(path) for path in (*map(Path, job.policy.readable), *self._exercise_files())]
         self._tests = digest_of({job.assignment.tests_digest(): ascii((job.exercise_texts, data)).encode()})

@@ -6,7 +6,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.course.assignment import Assignment
+from msgspec.structs import replace
+from nbgrader.preprocessors import Execute
+
+from autograder.course.assignment import Assignment, SourceNotebook
 from autograder.course.code import imported_modules, preloadable
 from autograder.course.course import Course
 from autograder.judge.catalogue import Catalogue
@@ -38,7 +41,7 @@ class Job:
         return cls(
             assignment,
             course.own_exercises,
-            course.policy(confined),
+            replace(course.policy(confined), kernel=course.option(Execute, "kernel_name")),
             course.cell_seconds,
             min(course.settings.function_seconds, course.cell_seconds),
             course.ignored_stderr,
@@ -51,6 +54,15 @@ class Job:
 
     def part(self, name: str) -> Part:
         return self.catalogue.parts[name]
+
+    def policy_for(self, notebook: SourceNotebook) -> Policy:
+        """As under nbgrader, a kernel that the course's configuration names comes before the notebook's own."""
+        own = notebook.metadata.get("kernelspec", {}).get("name", "")
+        return replace(self.policy, kernel=self.policy.kernel or own)
+
+    @cached_property
+    def kernels(self) -> list[str]:
+        return sorted({self.policy_for(notebook).kernel for notebook in self.assignment.notebooks})
 
     def prepare_cases(self) -> None:
         """Work out the expected values now, so that a fault in an exercise stops the run before it scores anyone."""

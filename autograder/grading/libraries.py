@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import subprocess
 import sys
@@ -15,13 +14,14 @@ from pathlib import Path
 
 from autograder.course.errors import CourseError
 from autograder.grading.digests import Digests
+from autograder.sandbox.kernels import Kernel
 
 _OURS = "autograder"  # an upgrade of this package leaves scores standing
 
 
 class Libraries:
-    def __init__(self, pythons: list[str], digests: Digests) -> None:
-        self._path = [entry for python in pythons for entry in _search_path(python, os.environ.get("PYTHONPATH"))]
+    def __init__(self, kernels: list[Kernel], digests: Digests) -> None:
+        self._path = [entry for kernel in kernels for entry in kernel.libraries or _search_path(kernel)]
         self._digests = digests
         self._versions: dict[str, str] = {}
 
@@ -80,10 +80,10 @@ def _normalised(name: str) -> str:
 
 
 @cache
-def _search_path(python: str, extra: str | None) -> list[str]:
+def _search_path(kernel: Kernel) -> list[str]:
     """Asked of a fresh process, since this one's path depends on how it was started."""
     program = "import json, sys; print(json.dumps(sys.path[1:]))"
-    environment = {"HOME": os.environ.get("HOME", ""), "PYTHONPATH": extra or ""}
+    python, environment = kernel.python, dict(kernel.environment)
     try:
         printed = subprocess.run([python, "-c", program], env=environment, cwd="/", capture_output=True, check=True)
         return list(json.loads(printed.stdout.splitlines()[-1]))

@@ -1,6 +1,6 @@
 """What the sandbox is asked to do for each cell. A secret step carries hidden tests or hidden cases."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from msgspec import Raw, msgpack
 from autograder.course.assignment import Slot
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
-from autograder.grading.plain_tests import compile_test, without_leading_blanks
+from autograder.grading.plain_tests import meant_in, prepare_test, taken_names, without_leading_blanks
 from autograder.grading.running import Step, StepResult
 from autograder.judge.oracle import answer_for
 from autograder.judge.part import Batch, Part
@@ -22,6 +22,8 @@ from autograder.submissions.cells import Cell
 def steps_for(job: Job, notebook: Notebook, secret: bool) -> dict[Cell, Step]:
     """In the notebook's order, without the cells that have nothing to run."""
     steps = {}
+    theirs = (cell.source for cell in notebook.cells if cell.kind == "code" and _is_theirs(cell, notebook.slot(cell)))
+    taken = taken_names(notebook.source.slots, theirs)
     for number, cell in enumerate(notebook.cells, 1):
         slot = notebook.slot(cell)
         if cell.kind != "code":
@@ -29,8 +31,8 @@ def steps_for(job: Job, notebook: Notebook, secret: bool) -> dict[Cell, Step]:
         if slot and slot.scored:
             steps[cell] = call_step(job, slot.scored, secret)
         elif slot and slot.role == "test":
-            steps[cell] = _test_step(job, notebook, slot, secret)
-        elif step := _cell_step(job, cell, slot, number):
+            steps[cell] = _test_step(job, notebook, slot, secret, taken)
+        elif step := _cell_step(job, cell, slot, number, taken):
             steps[cell] = step
     return steps
 
@@ -46,19 +48,25 @@ def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = (), 
     return Step(Call(name, encoded, list(stand_ins)), seconds, oracle if stand_ins else None)
 
 
-def _test_step(job: Job, notebook: Notebook, slot: Slot, secret: bool) -> Step:
+def _test_step(job: Job, notebook: Notebook, slot: Slot, secret: bool, taken: Mapping[str, str]) -> Step:
     source = without_leading_blanks(slot.source if secret else slot.released)
     recording = frozenset() if secret else notebook.answer_names(slot)
-    return Step(compile_test(f"<test {slot.grade_id}>", source, job.ignored_stderr, recording), job.cell_seconds)
+    test = prepare_test(f"<test {slot.grade_id}>", source, job.ignored_stderr, recording, taken)
+    return Step(test, job.cell_seconds)
 
 
-def _cell_step(job: Job, cell: Cell, slot: Slot | None, number: int) -> Step | None:
-    theirs = slot is None or slot.role == "answer" or cell.source.strip() != slot.source.strip()
+def _is_theirs(cell: Cell, slot: Slot | None) -> bool:
+    return slot is None or slot.role == "answer" or (slot.role != "test" and cell.source.strip() != slot.source.strip())
+
+
+def _cell_step(job: Job, cell: Cell, slot: Slot | None, number: int, taken: Mapping[str, str]) -> Step | None:
+    theirs = _is_theirs(cell, slot)
     tags = (cell.metadata if slot is None else {} if theirs else slot.metadata).get("tags")
     if not cell.source.strip() or (isinstance(tags, list) and "skip-execution" in tags):
         return None
     label = f"{STUDENT_LABEL if theirs else '<given'} {number}>"
-    return Step(RunCell(label, without_leading_blanks(cell.source)), job.cell_seconds)
+    meant = {} if theirs else meant_in(cell.source, taken)
+    return Step(RunCell(label, without_leading_blanks(cell.source), meant), job.cell_seconds)
 
 
 @cache

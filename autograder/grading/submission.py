@@ -80,7 +80,7 @@ def workspace_for(job: Job, sandbox: Sandbox, notebook: Notebook, files: Mapping
     modules = job.modules + [module for module in imported_modules(code) if module in _COMMON]
     return Workspace(
         sandbox,
-        job.policy,
+        job.policy_for(notebook.source),
         {**files, **job.kit_data},
         budget=job.cell_seconds * (10 + 2 * sum(slot.kind == "code" for slot in notebook.source.slots)),
         modules=preloadable(modules, local=own_modules(job.assignment, theirs)),

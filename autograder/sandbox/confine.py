@@ -1,36 +1,32 @@
-"""What a fork may read and write, and the steps that make it so. None of them needs root."""
+"""The judge's plan for confining a fork: what it may read, and by which means on this host."""
 
 import os
-import resource
-import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
-from autograder.sandbox import landlock, seccomp
-from autograder.sandbox.kernel_calls import libc, prctl
-from autograder.sandbox.wire import Limits, Policy
+from autograder.sandbox.linux import landlock, seccomp
+from autograder.sandbox.scratch import SHARED
+from autograder.sandbox.wire import Host, Installation, Plan, Policy
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SYSTEM = """
-    /usr /bin /sbin /lib /lib64 /var/cache/fontconfig /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
-    /dev/urandom /dev/random /dev/zero /etc/alternatives /etc/fonts /etc/group /etc/ld.so.cache /etc/localtime
-    /etc/matplotlibrc /etc/mime.types /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/ssl/certs /etc/timezone
+    /usr /bin /sbin /lib /lib64 /var/cache/fontconfig /var/lib/texmf /sys/devices/system/cpu /sys/devices/system/node
+    /sys/kernel/mm /dev/urandom /dev/random /dev/zero /etc/alternatives /etc/fonts /etc/group /etc/ld.so.cache
+    /etc/localtime /etc/matplotlibrc /etc/mime.types /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/protocols
+    /etc/services /etc/ssl/certs /etc/ssl/openssl.cnf /etc/texmf /etc/timezone
 """
-_NEW_USER, _NEW_MOUNTS, _NEW_NETWORK, _NEW_IPC = 0x10000000, 0x20000, 0x40000000, 0x8000000
-_FORKS_PER_RULESET = 200
-_BIND, _PRIVATE_TREE = 0x1000, 0x44000
-_NO_NEW_PRIVILEGES, _CAPABILITIES_V3 = 38, 0x20080522
+_ABOUT_THE_MACHINE = "cpuinfo meminfo stat loadavg uptime version vmstat filesystems sys/vm"
+_PARTLY = [(os.devnull, landlock.WRITE), ("/sys/fs/cgroup", landlock.READ_FILE)]  # libraries count their cores there
+_REPLACED = [Path(name) for name in (*SHARED, "/proc")]  # a fork has its own
 
 
 def obstacle() -> str | None:
     """Why this machine cannot confine code, if it cannot."""
     if sys.platform != "linux":
         return "confinement needs Linux"
-    if not landlock.abi():
+    if not landlock.supported()[0]:
         return "this kernel has no Landlock (it needs Linux 5.13 or later, with Landlock enabled)"
     try:
         import pyseccomp  # noqa: F401
@@ -39,74 +35,56 @@ def obstacle() -> str | None:
     return None
 
 
-class Confinement:
-    """Prepared once for a slot, and entered by each of its forks."""
-
-    def __init__(self, policy: Policy, work: Path, temporary: Path) -> None:
-        _enter_namespaces(temporary)
-        self._rules = [*_readable(policy, work.parents[1]), (Path(os.devnull), landlock.WRITE)]
-        self._rules += [(work, landlock.EVERYTHING), (temporary, landlock.EVERYTHING)]
-        self._ruleset = landlock.Ruleset(self._rules)
-        self._forks = 0
-        self._filter = seccomp.build(signals_are_scoped=landlock.abi() >= landlock.SIGNALS_SINCE)
-
-    def before_fork(self) -> None:
-        """Each fork adds a rule for its own /proc entry, so now and then the ruleset is made afresh."""
-        self._forks += 1
-        if self._forks % _FORKS_PER_RULESET == 0:
-            self._ruleset.close()
-            self._ruleset = landlock.Ruleset(self._rules)
-
-    def enter(self) -> None:
-        self._ruleset.allow(Path("/proc/self"), landlock.READ)
-        prctl(_NO_NEW_PRIVILEGES, 1)
-        libc("capset", struct.pack("Ii", _CAPABILITIES_V3, 0), bytes(24))
-        self._ruleset.enforce()
-        seccomp.enforce(self._filter)
+def plan(policy: Policy, python: Installation, host: Host, all_scratch: Path) -> Plan:
+    libraries = {Path(entry).resolve() for entry in python.libraries}
+    secret = _secret(policy, python) | {all_scratch.resolve()}
+    roots = {part for root in _roots(policy, python, libraries, secret) for part in _around_own(root)}
+    roots -= secret
+    rules = [*_PARTLY, ("/etc/hosts", landlock.READ)]
+    rules += [(str(path), access) for root in roots for path, access in _all_but(root, secret, libraries)]
+    if host.namespaces:
+        rules.append(("/proc", landlock.READ))
+    else:
+        rules += [("/proc", landlock.LIST), *((f"/proc/{name}", landlock.READ) for name in _ABOUT_THE_MACHINE.split())]
+    present = {root for root in roots | {Path(path) for path, _ in _PARTLY} if os.path.exists(root)}
+    shown = sorted(str(root) for root in present if present.isdisjoint(root.parents))
+    named = [*_SYSTEM.split(), python.executable, *python.prefixes, *python.libraries, *policy.readable]
+    links = dict(link for path in named for link in _links_to(Path(path)))
+    return Plan(host, rules, shown, links, _in_shared([*shown, *links]), seccomp.build(host), seccomp.numbers())
 
 
-def resource_limits(limits: Limits) -> dict[int, int]:
-    wanted = {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: (limits.disk_mb + 1) * 2**20,
-        resource.RLIMIT_NOFILE: 1024,
-    }
-    if sys.platform == "linux":
-        wanted[resource.RLIMIT_DATA] = psutil.Process().memory_info().data + limits.memory_mb * 2**20
-    ceilings = {kind: resource.getrlimit(kind)[1] for kind in wanted}
-    return {kind: size if ceilings[kind] < 0 else min(size, ceilings[kind]) for kind, size in wanted.items()}
-
-
-def _enter_namespaces(temporary: Path) -> None:
-    """Where the system allows: no network at all, and a /dev/shm of its own, which `multiprocessing` needs."""
-    user, group = os.geteuid(), os.getegid()
-    with suppress(OSError):
-        libc("unshare", _NEW_USER | _NEW_MOUNTS | _NEW_NETWORK | _NEW_IPC)
-        Path("/proc/self/setgroups").write_text("deny")
-        Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
-        Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
-        libc("mount", None, b"/", None, _PRIVATE_TREE, None)
-        libc("mount", bytes(temporary), b"/dev/shm", None, _BIND, None)
-
-
-def _readable(policy: Policy, all_scratch: Path) -> Iterator[tuple[Path, int]]:
-    prefixes = {Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)}
-    secret = {Path(path).resolve() for path in policy.secret} | {_PACKAGE, all_scratch.resolve()}
-    for prefix in prefixes | {Path("/usr"), Path("/usr/local")}:
+def _secret(policy: Policy, python: Installation) -> set[Path]:
+    secret = {Path(path).resolve() for path in policy.secret} | {_PACKAGE}
+    for name in {*python.prefixes, sys.prefix, sys.base_prefix, "/usr", "/usr/local"}:
         # Jupyter's and the Hub's configuration, other courses' exchange, and other installed copies of this package.
+        prefix = Path(name).resolve()
         secret |= {prefix / "etc", prefix / "src", prefix / "share/nbgrader"}
         secret |= {copy.resolve() for copy in prefix.glob(f"lib/python3*/*-packages/{_PACKAGE.name}")}
-    libraries = {Path(entry).resolve() for entry in sys.path if entry}
-    if _PACKAGE.parent.name not in ("site-packages", "dist-packages"):
-        secret.add(_PACKAGE.parent)  # a checkout, with the source notebooks and the tests
+    for folder in (_PACKAGE.parent, *(Path(entry).resolve() for entry in python.libraries)):
+        if os.path.isdir(folder / _PACKAGE.name / "judge"):  # a checkout also has the source notebooks and the tests
+            secret.add(folder / _PACKAGE.name if folder.name.endswith("-packages") else folder)
+    return secret
+
+
+def _roots(policy: Policy, python: Installation, libraries: set[Path], secret: set[Path]) -> set[Path]:
+    prefixes = {Path(prefix).resolve() for prefix in python.prefixes}
     # Python itself may live inside a course or a checkout; other folders there stay secret.
-    roots = prefixes - secret | {Path(path).resolve() for path in policy.readable} - secret | {_PACKAGE / "student"}
+    roots = prefixes | {Path(path).resolve() for path in policy.readable} | {_PACKAGE / "student"}
     roots |= {path for path in libraries if any(path.is_relative_to(prefix / "lib") for prefix in prefixes)}
-    for path in libraries | {Path(path).resolve() for path in _SYSTEM.split()}:
-        if not any(path.is_relative_to(hidden) for hidden in secret):
-            roots.add(path)
-    for root in roots:
-        yield from _all_but(root, secret, libraries)
+    others = libraries | {Path(path).resolve() for path in _SYSTEM.split()}
+    return roots | {path for path in others if not any(path.is_relative_to(hidden) for hidden in secret)}
+
+
+def _around_own(path: Path) -> Iterator[Path]:
+    """A readable folder such as /tmp itself is shown one entry at a time, beside the fork's own files."""
+    if path.is_relative_to("/proc"):
+        return
+    if not any(own.is_relative_to(path) for own in _REPLACED):
+        yield path
+        return
+    for entry in _entries(path):
+        if entry.is_dir() or entry.is_file():
+            yield from _around_own(entry)
 
 
 def _all_but(path: Path, secret: set[Path], libraries: set[Path]) -> Iterator[tuple[Path, int]]:
@@ -118,7 +96,27 @@ def _all_but(path: Path, secret: set[Path], libraries: set[Path]) -> Iterator[tu
         return
     if path in libraries:
         yield path, landlock.LIST  # importing lists the folder
+    for entry in _entries(path):
+        yield from _all_but(entry, secret, libraries)
+
+
+def _entries(folder: Path) -> list[Path]:
     with suppress(OSError):
-        for entry in path.iterdir():
-            if not entry.is_symlink():
-                yield from _all_but(entry, secret, libraries)
+        return [entry for entry in folder.iterdir() if not entry.is_symlink()]
+    return []
+
+
+def _links_to(path: Path, depth: int = 0) -> Iterator[tuple[str, str]]:
+    """Each symbolic link on the way to a path, with where it leads, so that the same name works in a fork."""
+    for step in (*reversed(path.parents), path):
+        if depth < 20 and os.path.islink(step):
+            link = step.parent.resolve() / step.name
+            target = os.path.normpath(link.parent / os.readlink(link))
+            yield str(link), target
+            yield from _links_to(Path(target), depth + 1)
+
+
+def _in_shared(paths: Iterable[str]) -> list[str]:
+    """The entries of the host's /tmp and /dev/shm that hold these paths."""
+    below = ((folder, path[len(folder) + 1 :]) for path in paths for folder in SHARED if path.startswith(f"{folder}/"))
+    return sorted({f"{folder}/{rest.partition('/')[0]}" for folder, rest in below})

@@ -1,18 +1,16 @@
 """The judge's end of one confined fork. Nothing that the fork sends is trusted."""
 
-import os
 import secrets
-import signal
 import socket
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from autograder.sandbox import wire
-from autograder.sandbox.refusals import judge_paths
+from autograder.sandbox.refusals import Reach
 from autograder.sandbox.watchdog import Watchdog
 
 _TICK = 0.1
@@ -35,12 +33,12 @@ class StoppedError(Exception):
 
 
 class Fork:
-    def __init__(self, channel: socket.socket, pid: int, watchdog: Watchdog, secret: Sequence[str]) -> None:
+    def __init__(self, channel: socket.socket, watchdog: Watchdog, reach: Reach) -> None:
         channel.settimeout(_TICK)
         self.watchdog = watchdog
         self._channel = channel
-        self._pid = pid
-        self._secret = secret
+        self._reach = reach
+        self._checked = time.monotonic()
         self.received = 0  # bytes
 
     def ask(
@@ -51,7 +49,6 @@ class Fork:
     ) -> wire.Reply:
         self.watchdog.start_step()
         self._seconds, self._started, self._interrupted = seconds, time.monotonic(), False
-        self._checked = self._started
         token = secrets.token_hex(8)
         try:
             self._send(wire.Request(token, step))
@@ -67,7 +64,7 @@ class Fork:
             raise StoppedError(reply.failure.exhausted)
         for failed in (reply.failure, *reply.skipped, *reply.results):
             if failed and failed.paths:
-                failed.refused, failed.paths = judge_paths(failed.paths, self._secret), []
+                failed.refused, failed.paths = self._reach.refusal(failed.paths), []
         return reply
 
     def _send(self, message: Any) -> None:
@@ -108,7 +105,6 @@ class Fork:
             raise StoppedError("time")
         if used > self._seconds and not self._interrupted:
             self._interrupted = True
-            with suppress(ProcessLookupError):
-                os.killpg(self._pid, signal.SIGINT)
+            self.watchdog.interrupt()
         if now - self._started > 60 + _PATIENCE * self._seconds:
             raise SandboxError("the machine is too busy to run this notebook")

@@ -2,9 +2,11 @@
 
 import io
 import logging
+import os
 import sys
 from base64 import b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -18,7 +20,30 @@ class Outputs:
     def __init__(self) -> None:
         self.most_lines = 1000
         self.on_stderr: Callable[[str, FrameType], None] | None = None
+        self.files: dict[int, int] = {}  # the inodes behind a fork's descriptors 1 and 2
+        self.in_child = False  # in a process that the notebook has forked, whose own items nobody will read
+        self.from_outside = ""  # the end of what commands and C code have written in this step
         self.clear()
+
+    def attach(self) -> None:
+        """Once descriptors 1 and 2 lead to this fork's own files."""
+        self.files = {descriptor: os.fstat(descriptor).st_ino for descriptor in (1, 2)}
+        os.register_at_fork(after_in_child=lambda: setattr(self, "in_child", True))
+
+    def collect(self) -> str:
+        """Take in what other processes and C code have written to the descriptors. Returns stderr's share."""
+        text = ""
+        for descriptor, name in ((1, "stdout"), (2, "stderr")):
+            text = ""
+            with suppress(OSError):  # the notebook may have closed or replaced it
+                if (size := (facts := os.fstat(descriptor)).st_size) and facts.st_ino == self.files.get(descriptor):
+                    text = os.pread(descriptor, _MOST_CHARACTERS, 0).decode(errors="replace")
+                    self.write(name, text)
+                    if size > _MOST_CHARACTERS:
+                        text += os.pread(descriptor, 20_000, size - 20_000).decode(errors="replace")
+                    os.ftruncate(descriptor, 0)
+                    self.from_outside = (self.from_outside + text)[-4000:]
+        return text
 
     def clear(self) -> None:
         self.items: list[Stream | Display | Error] = []
@@ -59,6 +84,9 @@ class Capture(io.TextIOBase):
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        if self._outputs.in_child:
+            os.write(self.fileno(), text.encode(errors="replace"))
+            return len(text)
         if self.name == "stderr" and self._outputs.on_stderr:
             self._outputs.on_stderr(text, sys._getframe(1))
         self._outputs.write(self.name, text)

@@ -1,34 +1,24 @@
-"""Starts the warm process and hands out confined forks of it, to any number of threads."""
+"""Hands out confined forks of warm processes, to any number of threads."""
 
 import os
 import shutil
 import socket
-import subprocess
-import sys
 import tempfile
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from autograder.sandbox import scratch, wire
+from autograder.sandbox import kernels, scratch, wire
 from autograder.sandbox.fork import Fork, SandboxError
+from autograder.sandbox.refusals import Reach
+from autograder.sandbox.templates import Slot, Templates
 from autograder.sandbox.watchdog import Watchdog
 
-# The environment is an allow-list, so that no Hub token or other secret is inherited.
-_INHERITED = ("PATH", "HOME", "LANG", "TZ", "LD_LIBRARY_PATH", "PYTHONPATH", "MPLCONFIGDIR", "XDG_CACHE_HOME")
-_INHERITED_PREFIXES = ("LC_", "OPENBLAS_")
-_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS")
+CAN_FORK = hasattr(os, "fork")
 _LEAST_FREE = 2**20
-
-
-@dataclass
-class _Slot:
-    control: socket.socket
-    folder: Path
 
 
 @dataclass
@@ -42,36 +32,25 @@ class Ending:
 
 class Sandbox:
     def __init__(self) -> None:
-        self._base = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         self._lock = threading.Lock()
-        self._idle: defaultdict[wire.Policy, list[_Slot]] = defaultdict(list)
-        self._preloaded: set[str] = set()
-        self._control, theirs = socket.socketpair()
-        environment = {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith(_INHERITED_PREFIXES)}
-        environment |= dict.fromkeys(_ONE_THREAD, "1") | {"NBGRADER_EXECUTION": "autograde", "PYTHONHASHSEED": "0"}
-        environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), environment.get("PATH", os.defpath)])
-        with theirs:
-            program = "from autograder.sandbox.warm import start; start()"
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", program, str(theirs.fileno()), str(self._base)],
-                pass_fds=[theirs.fileno()],
-                env=environment,
-                cwd=self._base,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,  # it must outlive a killed judge, to clear up
-            )
+        self._found: dict[str, kernels.Found] = {}
+        self._warm: dict[kernels.Kernel, Templates] = {}
+        self._retired: list[Templates] = []
 
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
-
-    def preload(self, modules: Iterable[str]) -> None:
-        """Import these in the warm process, without waiting for it."""
+    def refresh(self, kernel: str) -> str:
+        """Catch up with what has been installed since the last run. Returns a notice if the kernel cannot be used."""
+        found = kernels.find(kernel)
         with self._lock:
-            if new := [module for module in modules if module not in self._preloaded]:
-                self._preloaded.update(new)
-                wire.send(self._control, wire.Preload(new))
+            self._found[kernel] = found
+            if found.kernel in self._warm and not self._warm[found.kernel].refresh():
+                self._retire(found.kernel)
+        return found.notice
+
+    def preload(self, modules: Iterable[str], kernel: str = "") -> None:
+        """Start importing these, without waiting, for the forks that will ask for them."""
+        with self._lock, suppress(ConnectionError):  # the first fork will report it
+            if CAN_FORK:
+                self._templates(kernel).holding(list(modules))
 
     @contextmanager
     def fork(
@@ -83,60 +62,73 @@ class Sandbox:
         students_files: Iterable[str] = (),
     ) -> Iterator[Fork]:
         """A fresh fork in a folder that holds `files`. On exit it is gone, with everything that it started."""
-        with self._slot(policy) as slot:
-            scratch.fill(slot.folder / "work", files)
+        modules = list(modules)
+        with self._slot(policy, modules) as (slot, plan):
+            own = [Path(f"{slot.folder}{name}") for name in scratch.OWN]
+            scratch.fill(own[0], files)
             ours, theirs = socket.socketpair()
             with ours:
                 with theirs:
-                    wire.send(slot.control, (list(modules), list(students_files)))
+                    wire.send(slot.control, (modules, list(students_files)))
                     socket.send_fds(slot.control, [b"."], [theirs.fileno()])
-                pid = wire.receive(ours, int)
-                given = sum(map(len, files.values()))
-                yield Fork(ours, pid, Watchdog(pid, slot.folder, policy.limits, given, len(files) + 2), policy.secret)
+                wire.receive(ours)  # it is confined, and ready
+                watchdog = Watchdog(slot.pid, own, policy.limits, sum(map(len, files.values())), len(files))
+                yield Fork(ours, watchdog, Reach(policy.secret, plan))
                 wire.send(slot.control, None)
-                ending.status = wire.receive(slot.control, int)
+                ending.status, spent = wire.receive(slot.control, tuple[int, bool])
             if ending.keep_files:
-                ending.files = scratch.snapshot(slot.folder / "work")
-            for name in ("work", "tmp"):
-                scratch.empty(slot.folder / name)
+                ending.files = scratch.snapshot(own[0])
+            if spent:
+                slot.remove()
+            else:
+                for folder in own:
+                    scratch.empty(folder)
 
     def has_room(self) -> bool:
-        return shutil.disk_usage(self._base).free > _LEAST_FREE
+        return shutil.disk_usage(tempfile.gettempdir()).free > _LEAST_FREE
+
+    def _templates(self, name: str) -> Templates:
+        if name not in self._found:
+            self._found[name] = kernels.find(name)
+        kernel = self._found[name].kernel
+        if kernel in self._warm and not self._warm[kernel].alive:
+            self._retire(kernel)
+        if kernel not in self._warm:
+            self._warm[kernel] = Templates(kernel)
+        return self._warm[kernel]
+
+    def _retire(self, kernel: kernels.Kernel) -> None:
+        self._retired.append(self._warm.pop(kernel))
+        self._retired[-1].retire()
 
     @contextmanager
-    def _slot(self, policy: wire.Policy) -> Iterator[_Slot]:
-        slot = None
+    def _slot(self, policy: wire.Policy, modules: list[str]) -> Iterator[tuple[Slot, wire.Plan | None]]:
+        slot = template = None
         try:
             with self._lock:
-                slot = self._idle[policy].pop() if self._idle[policy] else self._open_slot(policy)
-            yield slot
-            self._idle[policy].append(slot)
-            slot = None
+                templates = self._templates(policy.kernel)
+                template = templates.holding(modules)
+                idle = template.idle.setdefault(policy, [])
+                slot = idle.pop() if idle else templates.open_slot(template, policy)
+                plan = templates.plan(policy) if policy.confined else None
+            slot.pid = slot.pid or wire.receive(slot.control, int)
+            yield slot, plan
+            with self._lock:
+                if not template.closed and slot.control.fileno() >= 0:
+                    idle.append(slot)
+                    slot = None
         except (EOFError, ConnectionError) as error:
+            if template and modules and not (slot and slot.pid):
+                with self._lock:
+                    template.close()
             raise SandboxError("the sandbox process ended unexpectedly") from error
         finally:
             if slot:
-                slot.control.close()
-
-    def _open_slot(self, policy: wire.Policy) -> _Slot:
-        folder = Path(tempfile.mkdtemp(dir=self._base))
-        for name in ("work", "tmp"):
-            (folder / name).mkdir()
-        ours, theirs = socket.socketpair()
-        with theirs:
-            wire.send(self._control, wire.OpenSlot(str(folder), policy))
-            socket.send_fds(self._control, [b"."], [theirs.fileno()])
-        return _Slot(ours, folder)
+                slot.close()
 
     def close(self) -> None:
-        for slots in self._idle.values():
-            for slot in slots:
-                slot.control.close()
-        self._control.close()
-        if not self._idle:  # never used, and perhaps still importing
-            self._process.kill()
-        self._process.wait()
-        shutil.rmtree(self._base, ignore_errors=True)
+        for templates in (*self._warm.values(), *self._retired):
+            templates.close()
 
     def __enter__(self) -> Self:
         return self

@@ -8,14 +8,16 @@ import linecache
 import os
 import re
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from autograder.sandbox.wire import Refusal, as_text
+from autograder.sandbox.scratch import SHARED
+from autograder.sandbox.wire import Plan, Refusal, as_text
 
+_PACKAGE = str(Path(__file__).parents[1])
 # Errors reach us from C libraries, workers and shell commands too, so they are known by their words.
 _SIGNS: dict[Refusal, str] = {
-    "the network": r"Network is unreachable|name resolution|Name or service not known|resolve host|gaierror|URLError",
+    "the network": r"Network is unreachable|name resolution|Name or service not known|resolve host|gaierror",
     "a local socket": r"Address family not supported",
     "a rename between folders": r"Invalid cross-device link",
     "a feature of the system": r"Function not implemented|out of pty devices",
@@ -29,46 +31,75 @@ _CALLS: dict[Refusal, str] = {
     "a local socket": r"socket|\.(?:bind|connect|listen)\(",
 }
 _MOST_PATHS = 8
+OWN_FOLDERS: list[str] = []  # in a fork
 
 
-def read_error(error: BaseException, printed: str = "") -> tuple[Refusal, list[str]]:
+def read_error(error: BaseException, printed: str = "", offline: bool = False) -> tuple[Refusal, list[str]]:
     """In the fork: what was refused, or else the files outside its own folders that may have been."""
     chain = list(_chain(error))
     said = "\n".join([*map(_words, chain), printed[-4000:]])
+    if offline and (isinstance(error, ImportError) or _MISSING.search(said)):
+        return "the network", []
+    return read_words(said, (text for each in chain for text in _where(each)))
+
+
+def read_words(said: str, where: Iterable[str] = ()) -> tuple[Refusal, list[str]]:
     for refusal, sign in _SIGNS.items():
         if re.search(sign, said):
             return refusal, []
     denied = _DENIED.search(said)
     if not (denied or _MISSING.search(said)):
         return "", []
-    lines = "\n".join(text for each in chain for text in _where(each))
-    named = _paths(said)
+    named, lines = _paths(said), "\n".join(where)
     if denied and not named:
         for refusal, sign in _CALLS.items():
-            if re.search(sign, lines):
+            if re.search(sign, lines or said):
                 return refusal, []
-    own = (os.getcwd(), os.environ.get("HOME", os.getcwd()), os.environ.get("TMPDIR", os.getcwd()))
-    outside = [path for path in named or _paths(lines) if not os.path.abspath(path).startswith(own)]
-    return "", [as_text(path[:500]) for path in outside[:_MOST_PATHS]]
+    return "", [as_text(path[:500]) for path in named or _paths(lines) if _is_outside(path)][:_MOST_PATHS]
 
 
-def judge_paths(paths: Sequence[str], secret: Sequence[str]) -> Refusal:
-    """In the judge: whether the fork was kept from a harmless file that an ordinary kernel would have reached."""
-    hidden = [Path(os.path.realpath(path)) for path in secret]
-    refusal: Refusal = ""
-    for named in paths[:_MOST_PATHS]:
-        if "\0" in named:
-            continue
-        path = Path(os.path.realpath(named))
-        if not named.startswith("/"):  # under nbgrader, `..` leads into the course
-            if {each.name for each in hidden} & set(Path(named).parts):
-                return ""
-            refusal = "a file outside"
-        elif any(path.is_relative_to(each) for each in hidden):
+def wants_network(printed: str) -> bool:
+    return bool(printed and re.search(_SIGNS["the network"], printed))
+
+
+class Reach:
+    """In the judge: what a fork can reach, beside what an ordinary kernel on this machine could."""
+
+    def __init__(self, secret: Sequence[str], plan: Plan | None) -> None:
+        self._secret = secret
+        self._plan = plan
+
+    def refusal(self, named: Sequence[str]) -> Refusal:
+        """Whether the fork was kept from a harmless file. An attempt on a secret is excused by nothing."""
+        paths = [path for path in named[:_MOST_PATHS] if "\0" not in path]
+        if not self._plan or any(map(self._is_secret, paths)):
             return ""
-        elif os.path.exists(path) or (len(path.parts) > 2 and os.path.isdir(path.parent)):
-            refusal = "a file outside"
-    return refusal
+        return "a file outside" if any(self._is_out_of_reach(path, self._plan) for path in paths) else ""
+
+    def _is_secret(self, path: str) -> bool:
+        hidden = [Path(os.path.realpath(each)) for each in (*self._secret, _PACKAGE)]
+        if not path.startswith("/"):  # under nbgrader, `..` leads into the course
+            return not {each.name for each in hidden}.isdisjoint(Path(path).parts)
+        real = Path(os.path.realpath(path))
+        readable = (Path(each) for each in self._plan.shown) if self._plan else ()
+        within = [each for each in (*readable, *hidden) if real.is_relative_to(each)]
+        return max(within, key=lambda each: len(each.parts), default=None) in hidden
+
+    @staticmethod
+    def _is_out_of_reach(path: str, plan: Plan) -> bool:
+        if not path.startswith("/") or os.path.exists(path):
+            return True
+        if not plan.host.namespaces and path.startswith(SHARED):  # not every call finds the stand-in for /tmp
+            return True
+        parent = os.path.dirname(path)
+        return parent not in ("/", *SHARED) and os.path.isdir(parent)
+
+
+def _is_outside(path: str) -> bool:
+    try:
+        return not os.path.abspath(path).startswith(tuple(OWN_FOLDERS))
+    except OSError:  # the working folder has been removed
+        return False
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -1,19 +1,17 @@
 """The loop inside a confined fork: do what the judge asks, and answer in plain data."""
 
 import os
-import random
 import signal
 import socket
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-import numpy as np
-from msgspec import msgpack
-
 from autograder.sandbox import wire
+from autograder.sandbox.chance import seed_generators
 from autograder.sandbox.evidence import run_test
-from autograder.sandbox.refusals import read_error
-from autograder.sandbox.shell import OUTPUTS, STDERR, STDOUT, Shell
+from autograder.sandbox.refusals import read_error, wants_network
+from autograder.sandbox.shell import LOOP, OUTPUTS, STDERR, STDOUT, Shell
 from autograder.sandbox.wire import as_text
 from autograder.student.calls import Outcome, call_each, fresh
 from autograder.student.notebook import names_used
@@ -27,9 +25,12 @@ class Runner:
         self._channel = channel
         self._students_files = students_files
         self._busy = False
+        self._stderr: Any = STDERR  # as the instructor's cells left it
 
     def serve(self) -> None:
-        _seed_generators()
+        seed_generators()
+        OUTPUTS.attach()
+        sys.stdout, sys.stderr = STDOUT, STDERR
         pid = os.getpid()
         while True:
             signal.signal(signal.SIGINT, self._interrupt)
@@ -37,9 +38,9 @@ class Runner:
             reply = self.perform(request)
             if os.getpid() != pid:  # the student's code forked, and its copy ran on to here
                 return
-            payload = msgpack.encode(reply)
+            payload = wire.encode(reply)
             if len(payload) > wire.MAX_MESSAGE:
-                payload = msgpack.encode(wire.Reply(request.token, failure=wire.Failure("TooLargeError", "")))
+                payload = wire.encode(wire.Reply(request.token, failure=wire.Failure("TooLargeError", "")))
             self._channel.sendall(wire.frame(payload))
 
     def _interrupt(self, *_: object) -> None:
@@ -48,10 +49,12 @@ class Runner:
 
     def perform(self, request: wire.Request) -> wire.Reply:
         shell, step, reply = self._shell, request.step, wire.Reply(request.token)
-        shell.failure = None
+        shell.failure, shell.meant, OUTPUTS.from_outside = None, getattr(step, "meant", {}), ""
         OUTPUTS.clear()
-        if not isinstance(step, wire.RunCell):
-            sys.stdout, sys.stderr = STDOUT, STDERR
+        if not isinstance(step, wire.RunCell):  # a student cannot silence a test, or leave it nowhere to print
+            sys.stderr = self._stderr
+            sys.stdout = STDOUT if getattr(sys.stdout, "closed", False) is True else sys.stdout
+        before = sys.stderr
         try:
             self._busy = True
             if isinstance(step, wire.RunCell):
@@ -60,10 +63,15 @@ class Runner:
                 run_test(shell, step, reply, self._students_files)
             else:
                 self._call(step, reply)
+            LOOP.turn()
             self._busy = False
         except BaseException as error:
             self._busy = False
             Shell.record(shell, error)
+        if sys.stderr is not before and not getattr(step, "label", "").startswith(wire.STUDENT_LABEL):
+            self._stderr = sys.stderr
+        OUTPUTS.collect()
+        shell.offline = shell.offline or wants_network(OUTPUTS.from_outside)
         reply.outputs, reply.failure = OUTPUTS.items, shell.failure
         return reply
 
@@ -82,6 +90,7 @@ class Runner:
             namespace.update(theirs)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
+        OUTPUTS.collect()
         OUTPUTS.clear()
         reply.results = [_result(outcome) for outcome in outcomes]
         for result, refusal in zip(reply.results, watched.refusals, strict=False):
@@ -124,8 +133,10 @@ def _result(outcome: Outcome) -> wire.CallResult:
     return wire.CallResult(to_data(outcome.value), outcome.error, *texts, outcome.printed, outcome.changed_input)
 
 
-def _seed_generators() -> None:
-    """So that a regrade repeats, even where a generator is made without a seed."""
-    random.seed(0)
-    np.random.seed(0)
-    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
+def rehearse(shell: Shell, *sources: str) -> None:
+    """Do once, in a warm process, what every fork would otherwise do for the first time."""
+    with redirect_stdout(STDOUT), redirect_stderr(STDERR):
+        for source in sources:
+            shell.run_labelled("<rehearsal>", source)
+        run_test(shell, wire.RunTest("<rehearsal>", "", "assert len([1.5]) == 1\n1"), wire.Reply(""), set())
+    shell.start_afresh()

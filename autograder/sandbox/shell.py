@@ -1,10 +1,13 @@
 """A real IPython shell with no kernel round it: magics, `await`, plots and widgets work, and outputs are kept."""
 
+import ast
 import errno
+import multiprocessing.process
 import os
 import subprocess
 import sys
 import traceback
+from collections.abc import Mapping
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -13,15 +16,28 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.sandbox.compiling import as_meant
 from autograder.sandbox.elsewhere import Elsewhere, one_import_each
+from autograder.sandbox.kernel_parts import CellLoop, KernelStandIn
 from autograder.sandbox.outputs import Capture, Outputs
-from autograder.sandbox.refusals import read_error
+from autograder.sandbox.refusals import OWN_FOLDERS, read_error
 from autograder.sandbox.wire import Error, Failure, as_text
 
 OUTPUTS = Outputs()
 STDOUT, STDERR = Capture(OUTPUTS, "stdout"), Capture(OUTPUTS, "stderr")
+LOOP = CellLoop()
+_CELL_FILE = "<ipython-input-"  # numba and others know a cell's code by this
 _MOST_FRAMES = 30
 _MOST_SKIPPED = 50
+
+
+def file_of(label: str) -> str:
+    return _CELL_FILE + label[1:]
+
+
+def labelled(text: str) -> str:
+    """A file name, or a message that holds some, with each cell under its label."""
+    return text.replace(_CELL_FILE, "<")
 
 
 class _Results(DisplayHook):
@@ -47,11 +63,13 @@ class _Compiler(CachingCompiler):
     label = "<cell>"
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
-        return self.label
+        return file_of(self.label)
 
 
 class Shell(InteractiveShell):
     failure: Failure | None = None
+    meant: Mapping[str, str] = {}  # while the instructor's code runs
+    offline = False  # a command has failed for want of the network, so what it would have fetched is missing
 
     _elsewhere = Elsewhere()
     _skipped: list[Failure] | None = None  # None while a test runs: all of its statements count
@@ -67,6 +85,23 @@ class Shell(InteractiveShell):
         if error := result.error_before_exec or result.error_in_exec:
             self.record(error, once=True)
         return skipped[:_MOST_SKIPPED]
+
+    def start_afresh(self) -> None:
+        self.reset(new_session=True)
+        self.user_ns.update(__spec__=None, __doc__=None, __package__=None, __loader__=None)  # `spawn` reads them
+
+    def move_to(self, work: str, home: str) -> None:
+        OWN_FOLDERS[:] = work, home
+        self.db = type(self.db)(home)  # `%cd` and `%store` write to it
+        self.home_dir, self.starting_dir, self.user_ns["_dh"][:] = home, work, [work]
+        vars(multiprocessing.process)["ORIGINAL_DIR"] = work  # where a spawned worker looks for modules
+        # As in a kernel: after the standard library, before installed packages.
+        place = next((i for i, entry in enumerate(sys.path) if entry.endswith("-packages")), len(sys.path))
+        sys.path[place:place] = ["", work]
+
+    def transform_ast(self, node: ast.AST) -> Any:
+        as_meant(node, self.meant)
+        return super().transform_ast(node)
 
     async def run_ast_nodes(self, nodelist: Any, *arguments: Any, **options: Any) -> Any:
         return await super().run_ast_nodes(list(one_import_each(nodelist)), *arguments, **options)
@@ -85,6 +120,8 @@ class Shell(InteractiveShell):
         """Keep an error as a plain traceback: IPython's own takes longer to format than a notebook takes to run."""
         if once and self.failure:
             return
+        if OUTPUTS.in_child and not isinstance(error, SystemExit):
+            traceback.print_exception(error, file=STDERR)
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         frames = [(name, line) for name, line in frames if name.startswith("<") and line]
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
@@ -92,19 +129,21 @@ class Shell(InteractiveShell):
         if len(frames) > _MOST_FRAMES:
             frames = frames[:1] + frames[-_MOST_FRAMES:]
         ending = [as_text(line)[:2000].rstrip() for line in traceback.format_exception_only(error)[-10:]]
+        ending = [labelled(line) for line in ending]
         message = ending[-1].partition(": ")[2].strip()
-        self.failure = Failure(type(error).__name__, message, frames)
-        self.failure.refused, self.failure.paths = read_error(error)
+        self.failure = Failure(type(error).__name__, message, [(labelled(name), line) for name, line in frames])
+        OUTPUTS.collect()
+        self.failure.refused, self.failure.paths = read_error(error, OUTPUTS.from_outside, self.offline)
         if isinstance(error, MemoryError):
             self.failure.exhausted = "memory"
         elif isinstance(error, OSError) and error.errno == errno.EFBIG:
             self.failure.exhausted = "disk"
         stack = traceback.StackSummary.from_list([traceback.FrameSummary(*frame, "cell") for frame in frames])
-        lines = [as_text(line).rstrip().replace(", in cell", "") for line in stack.format()]
+        lines = [labelled(as_text(line)).rstrip().replace(", in cell", "") for line in stack.format()]
         OUTPUTS.items.append(Error(self.failure.type, message, lines + ending))
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
-        if error := exc_tuple[1] if exc_tuple else sys.exception():
+        if error := exc_tuple[1] if exc_tuple else sys.exc_info()[1]:
             self.record(error)
 
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
@@ -130,6 +169,7 @@ class Shell(InteractiveShell):
         ) as process:
             while process.stdout and (text := process.stdout.read(8192)):
                 sys.stdout.write(text)
+                OUTPUTS.from_outside = (OUTPUTS.from_outside + text)[-4000:]
         self.user_ns["_exit_code"] = process.returncode
 
     def init_virtualenv(self) -> None:
@@ -146,6 +186,9 @@ def create_shell(home: str) -> Shell:
         display_pub_class=_Displays,
         compiler_class=_Compiler,
     )
+    Shell.__name__ = "ZMQInteractiveShell"  # code asks this to learn whether it is in a notebook
+    vars(shell)["kernel"] = KernelStandIn(shell)
+    LOOP.install()
     shell.run_line_magic("load_ext", "storemagic")
     for name in ("autosave", "clear"):  # a kernel's own magics, which only concern a screen
         shell.register_magic_function(lambda line: None, magic_name=name)

@@ -1,25 +1,31 @@
 """Measures a fork and everything that it started, from outside."""
 
 import os
+import re
+import signal
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import psutil
 
+from autograder.sandbox.processes import descendants
 from autograder.sandbox.scratch import entries
 from autograder.sandbox.wire import Limits
 
 _LEAST_FILE = 32 * 1024  # what each file counts for, so that a flood of empty ones ends too
+_MOST_THREADS = 4096
 _WAITING_FOR_MACHINE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class Watchdog:
-    def __init__(self, group: int, folder: Path, limits: Limits, given_bytes: int, given_files: int) -> None:
-        self._group = group
-        self._folder = folder
+    def __init__(self, supervisor: int, folders: Sequence[Path], limits: Limits, given: int, given_files: int) -> None:
+        self._supervisor = supervisor
+        self._folders = folders
         self._limits = limits
-        self._disk = limits.disk_mb * 2**20 + given_bytes + given_files * _LEAST_FILE
+        self._disk = limits.disk_mb * 2**20 + given + given_files * _LEAST_FILE
         self.start_step()
 
     def start_step(self) -> None:
@@ -30,57 +36,80 @@ class Watchdog:
     def seconds_used(self) -> float:
         """Time spent computing or asleep. Time spent waiting for a free core is not the student's."""
         cpu, runnable = 0.0, False
-        for process in self._members():
+        for pid in (self._supervisor, *descendants(self._supervisor)):  # it makes some of the fork's calls
             with suppress(psutil.Error):
+                process = psutil.Process(pid)
                 cpu += sum(process.cpu_times()[:4])
-                runnable = runnable or any(status in _WAITING_FOR_MACHINE for status in _statuses(process))
+                runnable = runnable or _is_runnable(process)
         now = time.monotonic()
         if self._cpu is not None:
             self.seconds += min(now - self._clock, max(cpu - self._cpu, 0)) if runnable else now - self._clock
         self._clock, self._cpu = now, cpu
         return self.seconds
 
+    def interrupt(self) -> None:
+        for pid in descendants(self._supervisor):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGINT)
+
     def excess(self) -> str | None:
         """The limit that the fork is past, if any."""
-        members = self._members()
-        if len(members) > self._limits.processes:
+        members = descendants(self._supervisor)
+        usage = [_usage(pid) for pid in members]
+        # A pool starts a worker for each core, however many this machine has.
+        if len(members) > self._limits.processes + (os.cpu_count() or 0) or sum(n for _, n in usage) > _MOST_THREADS:
             return "processes"
-        if len(members) > 1 and sum(map(_private_memory, members)) > self._limits.memory_mb * 2**20:
-            return "memory"  # one process alone is held by its resource limit
-        used = sum(map(_deleted_but_open, members))
-        for _, info in entries(self._folder):
+        if sum(memory for memory, _ in usage) > self._limits.memory_mb * 2**20 and self._uses_too_much(members):
+            return "memory"
+        used = sum({inode: size for pid in members for inode, size in _deleted_but_open(pid).items()}.values())
+        for _, info in chain.from_iterable(map(entries, self._folders)):
             used += max(info.st_size, _LEAST_FILE)
             if used > self._disk:
                 break
         return "disk" if used > self._disk else None
 
-    def _members(self) -> list[psutil.Process]:
-        members = []
-        for pid in psutil.pids():
-            try:
-                if os.getpgid(pid) == self._group:
-                    members.append(psutil.Process(pid))
-            except (OSError, psutil.Error):
-                continue
-        return members
+    def _uses_too_much(self, members: list[int]) -> bool:
+        """Counting once what its processes share, and not the libraries that it was started with."""
+        allowed = self._limits.memory_mb * 2**20 + _usage(self._supervisor)[0]
+        return sum(map(_share_of_memory, members)) > allowed
 
 
-def _statuses(process: psutil.Process) -> list[str]:
-    if psutil.LINUX and process.num_threads() > 1:
-        return [psutil.Process(thread.id).status() for thread in process.threads()]
-    return [process.status()]
+def _figures(pid: int, file: str, names: str) -> list[int]:
+    with suppress(OSError), open(f"/proc/{pid}/{file}", "rb", buffering=0) as facts:
+        return [int(number) for number in re.findall(rf"\n(?:{names}):\s+(\d+)".encode(), facts.read())]
+    return []
 
 
-def _private_memory(process: psutil.Process) -> int:
+def _usage(pid: int) -> tuple[int, int]:
+    """Bytes in use, which are neither address space nor mapped files, and threads."""
+    if psutil.LINUX:
+        *memory, threads = _figures(pid, "status", "RssAnon|RssShmem|VmPTE|VmSwap|Threads") or [0]
+        return sum(memory) * 1024, threads
     with suppress(psutil.Error):
-        return process.memory_full_info().uss
-    return 0
+        return psutil.Process(pid).memory_info().rss, psutil.Process(pid).num_threads()
+    return 0, 0
 
 
-def _deleted_but_open(process: psutil.Process) -> int:
-    size = 0
-    with suppress(OSError):
-        for descriptor in os.scandir(f"/proc/{process.pid}/fd"):
-            info = descriptor.stat()
-            size += info.st_size if info.st_nlink == 0 else 0
-    return size
+def _share_of_memory(pid: int) -> int:
+    if shares := _figures(pid, "smaps_rollup", "Pss_Anon|Pss_Shmem|SwapPss"):
+        return sum(shares + _figures(pid, "status", "VmPTE")) * 1024
+    return _usage(pid)[0]
+
+
+def _is_runnable(process: psutil.Process) -> bool:
+    threads = [each.id for each in process.threads()] if psutil.LINUX and process.num_threads() > 1 else [process.pid]
+    for thread in threads:
+        with suppress(psutil.Error):
+            if psutil.Process(thread).status() in _WAITING_FOR_MACHINE:
+                return True
+    return False
+
+
+def _deleted_but_open(pid: int) -> dict[tuple[int, int], int]:
+    sizes = {}
+    with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
+        for descriptor in descriptors:
+            with suppress(OSError):
+                if (info := descriptor.stat()).st_nlink == 0:
+                    sizes[info.st_dev, info.st_ino] = info.st_size
+    return sizes

@@ -1,9 +1,16 @@
 """Messages between the judge and the sandbox. Whatever comes out of a fork is untrusted, typed and bounded."""
 
+import os
 import socket
-from typing import Any, Literal
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec import Struct, msgpack
+if TYPE_CHECKING or find_spec("msgspec"):
+    from msgspec import Struct
+    from msgspec.msgpack import decode
+    from msgspec.msgpack import encode as encode
+else:  # a notebook's own kernel
+    from autograder.sandbox.packing import Struct, decode, encode
 
 MAX_MESSAGE = 32 * 2**20
 STUDENT_LABEL = "<cell"  # how the labels of a student's own cells begin
@@ -35,6 +42,40 @@ class Policy(Struct, frozen=True):
     secret: tuple[str, ...] = ()  # never readable, even below a readable folder
     readable: tuple[str, ...] = ()
     confined: bool = True
+    kernel: str = ""  # the name of the kernelspec whose Python it runs in
+
+
+class Installation(Struct):
+    """Where a kernel's Python lives."""
+
+    executable: str
+    prefixes: list[str]
+    libraries: list[str]
+
+
+class Host(Struct):
+    """What this machine was found to support."""
+
+    rights: int  # Landlock's, as a mask
+    scopes: int
+    namespaces: bool
+    broker: bool
+
+
+class Plan(Struct):
+    """How a policy is enforced on a host."""
+
+    host: Host
+    rules: list[tuple[str, int]]  # paths, with Landlock's rights
+    shown: list[str]  # the host's files and folders that exist for a fork with namespaces
+    links: dict[str, str]  # the symbolic links that lead to them
+    in_shared: list[str]  # the entries of the host's /tmp that hold some of them
+    filter: bytes
+    numbers: dict[str, int]  # of system calls
+
+
+class Survey(Struct, tag=True):
+    seccomp_call: int
 
 
 class Preload(Struct, tag=True):
@@ -43,7 +84,8 @@ class Preload(Struct, tag=True):
 
 class OpenSlot(Struct, tag=True):
     folder: str
-    policy: Policy
+    limits: Limits
+    plan: Plan | None
 
 
 class RunCell(Struct, tag=True):
@@ -51,16 +93,18 @@ class RunCell(Struct, tag=True):
 
     label: str
     source: str
+    meant: dict[str, str] = {}  # names that the student has taken over, each with an expression for what it was
 
 
 class RunTest(Struct, tag=True):
-    """Run code that the judge compiled, past any hook on the shell."""
+    """Run an instructor's test, past any hook on the shell."""
 
     label: str
     source: str
-    body: bytes
-    last_expression: bytes | None
+    python: str  # with its magics spelled out
     ignored_stderr: str = ""
+    recording: list[str] = []  # names whose values and calls are reported
+    meant: dict[str, str] = {}
 
 
 class Call(Struct, tag=True):
@@ -130,16 +174,24 @@ def as_text(text: str) -> str:
 
 
 def send(channel: socket.socket, message: Any) -> None:
-    channel.sendall(frame(msgpack.encode(message)))
+    channel.sendall(frame(encode(message)))
 
 
 def frame(payload: bytes) -> bytes:
-    return len(payload).to_bytes(4) + payload
+    return len(payload).to_bytes(4, "big") + payload
 
 
 def receive(channel: socket.socket, kind: Any = Any) -> Any:
     """The next message from a trusted peer. Raises EOFError once the peer has gone."""
-    return msgpack.decode(_read(channel, int.from_bytes(_read(channel, 4))), type=kind)
+    return decode(_read(channel, int.from_bytes(_read(channel, 4), "big")), type=kind)
+
+
+def receive_socket(channel: socket.socket) -> socket.socket:
+    descriptors = socket.recv_fds(channel, 1, 1)[1]
+    if not descriptors:
+        raise EOFError
+    os.set_inheritable(descriptors[0], False)
+    return socket.socket(fileno=descriptors[0])
 
 
 def _read(channel: socket.socket, size: int) -> bytes:

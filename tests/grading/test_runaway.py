@@ -26,7 +26,7 @@ RUNAWAYS = {
     "exit": ("exit()", "SystemExit"),
     "input": ("input()", "EOFError"),
     "recursion": ("f = lambda: f(); f()", "RecursionError"),
-    "memory": ("global kept; kept = []\nwhile True: kept.append(bytes(10**7))", "emory"),
+    "memory": ("global kept; kept = []\nwhile True: kept.append(b'x' * 10**7)", "emory"),
     "one_file": ("with open('f', 'wb') as f:\n    while True: f.write(bytes(10**6))", "disk"),
     "many_files": ("for i in range(10**9): open(f'f{i}', 'wb').write(bytes(10**6))", "disk"),
     "processes": (f"import subprocess\nwhile True: subprocess.Popen(['setsid', 'sleep', '{MARKER}'])", "processes"),

@@ -1,4 +1,12 @@
-"""Run a command as someone else would: `python launch.py [ordinary] [container] [old-kernel] -- COMMAND...`."""
+"""Run `autograder` as on another host: `python launch.py [MODE...] -- ARGUMENTS...`.
+
+ordinary      as a user other than root
+container     with no user namespaces, as in Docker
+half-allowed  with namespaces that can be made and not used, as on Ubuntu 24.04
+no-broker     where a seccomp listener is refused
+old-kernel    with no Landlock
+abi-N         with only what that version of Landlock accepts
+"""
 
 import errno
 import os
@@ -9,7 +17,24 @@ from pathlib import Path
 import pyseccomp
 
 import autograder
-from autograder.sandbox.kernel_calls import libc
+from autograder.cli import main
+from autograder.sandbox.linux import landlock
+from autograder.sandbox.linux.calls import libc
+
+REFUSED = {"container": "unshare", "half-allowed": "mount", "no-broker": "seccomp"}
+REFUSED |= {"old-kernel": "landlock_create_ruleset"}
+RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16, 6: 16}  # how many each version knows
+
+
+def lower_landlock(version):
+    """The judge decides what each fork asks of the kernel, so the real kernel then enforces only this much."""
+
+    def create(rights, scopes, real=landlock.create):
+        if rights >> RIGHTS[version] or (scopes and version < 6):
+            raise OSError(errno.EINVAL, "Invalid argument")
+        return real(rights, scopes)
+
+    landlock.create = create
 
 
 def open_the_way_to_python():
@@ -35,9 +60,13 @@ if __name__ == "__main__":
         os.setgroups([])
         os.setgid(nobody.pw_gid)
         os.setuid(nobody.pw_uid)
-    refused = {"container": "unshare", "old-kernel": "landlock_create_ruleset"}
-    for mode in refused.keys() & sys.argv[:split]:
-        rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-        rules.add_rule(pyseccomp.ERRNO(errno.EPERM), refused[mode])
-        rules.load()
-    os.execv(sys.argv[split + 1], sys.argv[split + 1 :])
+        os.execv(sys.executable, [sys.executable, *sys.argv])  # until then, its own /proc entry would be root's
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    for mode in sys.argv[1:split]:
+        if mode in REFUSED:
+            rules.add_rule(pyseccomp.ERRNO(errno.EPERM), REFUSED[mode])
+        elif mode.startswith("abi-"):
+            lower_landlock(int(mode[4:]))
+    rules.load()
+    sys.argv[1:] = sys.argv[split + 1 :]
+    main()

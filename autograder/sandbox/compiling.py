@@ -1,0 +1,77 @@
+"""Compiles the instructor's code, in the kernel's own Python and with no hook of the student's in the way."""
+
+import ast
+import re
+import warnings
+from builtins import compile  # bound now, so that replacing the built-in changes nothing
+from collections.abc import Collection, Mapping
+from types import CodeType
+
+from autograder.sandbox.wire import RECORDER, RunTest
+
+_SILENCED = re.compile(r";\s*(#[^\n]*\s*)*\Z")
+
+
+def compile_test(test: RunTest, filename: str, future: int) -> tuple[CodeType, CodeType | None]:
+    """Its statements, and the expression that it ends in. `future` holds the `__future__` features in force."""
+    flags = future | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tree = compile(test.python, filename, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+        assert isinstance(tree, ast.Module)
+        if test.recording:
+            ast.fix_missing_locations(_Recorder(test.recording).visit(tree))
+        as_meant(tree, test.meant)
+        last = None
+        if tree.body and isinstance(end := tree.body[-1], ast.Expr) and not re.search(_SILENCED, test.python):
+            tree.body.pop()
+            last = compile(ast.Expression(end.value), filename, "eval", flags, dont_inherit=True, optimize=0)
+        return compile(tree, filename, "exec", flags, dont_inherit=True, optimize=0), last
+
+
+def as_meant(tree: ast.AST, meant: Mapping[str, str]) -> None:
+    """Read each of these names by its expression, past the student's variable, unless this code binds it itself."""
+    if not meant:
+        return
+    bound = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            bound.add(node.id)
+        elif not isinstance(node, ast.alias | ast.keyword):  # an argument, a definition, or `except ... as`
+            bound.add(getattr(node, "arg", None) or getattr(node, "name", ""))
+    _Replacer({name: text for name, text in meant.items() if name not in bound}).visit(tree)
+
+
+class _Replacer(ast.NodeTransformer):
+    def __init__(self, meant: Mapping[str, str]) -> None:
+        self._meant = meant
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id not in self._meant:
+            return node
+        parsed = compile(self._meant[node.id], "", "eval", ast.PyCF_ONLY_AST)
+        assert isinstance(parsed, ast.Expression)
+        for each in ast.walk(parsed.body):
+            ast.copy_location(each, node)
+        return parsed.body
+
+    def visit_MatchClass(self, node: ast.MatchClass) -> ast.AST:
+        return node  # a pattern takes only plain names
+
+
+class _Recorder(ast.NodeTransformer):
+    def __init__(self, names: Collection[str]) -> None:
+        self._names = names
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        return self._recorded(node) if getattr(node.func, "id", None) in self._names else self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return self._recorded(node) if node.id in self._names and isinstance(node.ctx, ast.Load) else node
+
+    def visit_MatchClass(self, node: ast.MatchClass) -> ast.AST:
+        return node
+
+    def _recorded(self, node: ast.expr) -> ast.AST:
+        arguments = [ast.Constant(node.lineno), ast.Constant(ast.unparse(node)), node]
+        return ast.copy_location(ast.Call(ast.Name(RECORDER, ast.Load()), arguments, []), node)
