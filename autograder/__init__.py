@@ -10,11 +10,39 @@ if TYPE_CHECKING:
     from autograder.course.in_kernel import score
     from autograder.integrations.hub.services import configure_hub
     from autograder.integrations.nbgrader.plugin import configure
+    from autograder.judge.cases import call
     from autograder.judge.exercise import Exercise
+    from autograder.judge.ready_made import (
+        any_order,
+        estimates,
+        predictions,
+        same_distribution,
+        same_plot,
+        same_table,
+        up_to_labels,
+        up_to_scale,
+        up_to_sign,
+    )
     from autograder.reports.explorer import explore_class
 
 __version__ = "0.2.0"
-__all__ = ["Exercise", "configure", "configure_hub", "explore_class", "score"]
+__all__ = [
+    "Exercise",
+    "any_order",
+    "call",
+    "configure",
+    "configure_hub",
+    "estimates",
+    "explore_class",
+    "predictions",
+    "same_distribution",
+    "same_plot",
+    "same_table",
+    "score",
+    "up_to_labels",
+    "up_to_scale",
+    "up_to_sign",
+]
 
 _HOMES = {
     "Exercise": "autograder.judge.exercise",

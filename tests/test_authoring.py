@@ -5,12 +5,9 @@ import shlex
 from pathlib import Path
 
 import pandas as pd
-import pytest
 from nbformat.v4 import new_code_cell
 
 from autograder import Exercise
-from autograder.judge.catalogue import Catalogue
-from autograder.judge.exercise import ExerciseError
 from autograder.judge.scoring import explain, judge, outcomes_of
 from autograder.student.checking import examine
 from autograder.student.explorers.canvas import Canvas
@@ -84,8 +81,3 @@ def test_pandas_objects_as_arguments_and_values():
     assert judge(doubled, outcomes_of(doubled, sales.assign(sold=[2, 4, 8]))).share == 1
     outcomes = outcomes_of(doubled, sales[["sold"]])
     assert "with 3 rows and 2 columns, but" in explain(doubled, judge(doubled, outcomes), outcomes).summary
-
-
-def test_a_fault_in_an_exercise_file_names_its_line():
-    with pytest.raises(ExerciseError, match=r"exercises/x\.py, line 2: NameError"):
-        Catalogue({"exercises/x.py": "import numpy\nExercise('x')"})

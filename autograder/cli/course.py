@@ -39,9 +39,11 @@ def verify(
 ) -> None:
     """Prove a course sound before students see it."""
     from autograder.course.assignment import load_assignment
+    from autograder.course.errors import CourseError
     from autograder.course.kit import datasets_for_grading
     from autograder.grading.engine import LocalEngine, warm_sandbox
     from autograder.grading.job import Job
+    from autograder.judge.errors import ExerciseError
     from autograder.verify import claims as proofs
 
     opened, engine, sound = open_course(course), LocalEngine(warm_sandbox()), True
@@ -49,16 +51,22 @@ def verify(
     if not names:
         say("There is nothing to verify: the course has no source notebooks yet.", "error")
     for name in names:
-        job = Job.of(opened, load_assignment(opened, name, unreleased=True), not unconfined)
-        job.kit_data = datasets_for_grading(opened, job.assignment)
         say(name)
-        for claim, faults in proofs.verify(opened, job, engine):
-            say(f"  ✗ not true that {claim}:" if faults else f"  ✓ {claim}")
-            for fault in faults:
-                say(f"      {fault}")
-            sound = sound and not faults
-        if mutants and not engine.try_model(job):
-            _list_survivors(job, engine)
+        try:
+            job = Job.of(opened, load_assignment(opened, name, unreleased=True), not unconfined)
+            job.kit_data = datasets_for_grading(opened, job.assignment)
+            for claim, faults in proofs.verify(opened, job, engine):
+                say(f"  ✗ not true that {claim}:" if faults else f"  ✓ {claim}")
+                for fault in faults:
+                    say(f"      {fault}")
+                sound = sound and not faults
+            if mutants and not engine.try_model(job):
+                _list_survivors(job, engine)
+        except (CourseError, ExerciseError) as error:
+            if len(names) == 1:
+                raise
+            say(f"  ✗ {error}")  # the other assignments may still be sound
+            sound = False
     raise typer.Exit(0 if sound and names else 1)
 
 

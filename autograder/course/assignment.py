@@ -22,6 +22,9 @@ from autograder.course.code import defined_names, mentioned_names
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, did_you_mean
 from autograder.course.files import digest_of, list_files
+from autograder.course.kit_data import checked_names
+from autograder.judge.catalogue import Catalogue, own_files
+from autograder.judge.errors import ExerciseError
 from autograder.judge.score_cells import scored_name
 
 _COPIED_BYTES, _DISK_BLOCK = 100_000, 4096
@@ -87,6 +90,7 @@ class Assignment:
     notebooks: list[SourceNotebook]
     files: dict[str, bytes]  # data files and helper modules
     editable: list[str]  # those of them that students hand in
+    catalogue: Catalogue  # the answers that its cells score or check
 
     @property
     def slots(self) -> list[Slot]:
@@ -143,7 +147,29 @@ def load_assignment(course: Course, assignment: str, unreleased: bool = False) -
     notebooks = [_source_notebook(course, assignment, name) for name in listed]
     names = [name for name in list_files(folder, course.directory.ignore) if not name.endswith(".ipynb")]
     files = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
-    return Assignment(assignment, notebooks, files, course.editable_files(assignment))
+    catalogue = _catalogue(course, assignment, notebooks, files)
+    for notebook in notebooks:
+        _name_exercises(catalogue, notebook.slots)
+    return Assignment(assignment, notebooks, files, course.editable_files(assignment), catalogue)
+
+
+def _catalogue(course: Course, assignment: str, notebooks: list[SourceNotebook], files: dict[str, bytes]) -> Catalogue:
+    slots = [(notebook, slot) for notebook in notebooks for slot in notebook.slots]
+    wanted = [name for _, slot in slots for name in (slot.scored, *checked_names(slot.released)) if name]
+    own = own_files(course.root) if wanted else {}
+    try:
+        catalogue = Catalogue.of_assignment(own, assignment, course.assignments(), wanted, files)
+    except ExerciseError as error:
+        raise CourseError(str(error)) from error
+    for notebook, slot in slots:
+        if slot.scored and slot.scored not in catalogue.parts:
+            names, faults = Catalogue(own, files).everything()
+            broken = f" This file may, but it cannot be run: {faults[0]}" if faults else ""
+            raise CourseError(
+                f"{course.path('source', assignment) / notebook.name}.ipynb: cell {slot.grade_id} scores "
+                f"{slot.scored!r}, which no exercise declares.{did_you_mean(slot.scored, names)}{broken}"
+            )
+    return catalogue
 
 
 def _source_notebook(course: Course, assignment: str, name: str) -> SourceNotebook:
@@ -154,7 +180,7 @@ def _source_notebook(course: Course, assignment: str, name: str) -> SourceNotebo
         if not language.lower().startswith("python"):
             raise ValueError(f"it is written in {language}, and only Python can be graded. Use stock nbgrader for it.")
         slots = _slots(course, notebook, {"metadata": {"path": str(path.parent), "name": name}})
-        _link(course, slots)
+        _link(slots)
     except Exception as error:  # nbgrader's preprocessors raise plain Exception
         raise CourseError(f"{path}: {error}") from error
     return SourceNotebook(name, json.loads(json.dumps(notebook.metadata)), slots)
@@ -212,8 +238,8 @@ def _role(cell: Any) -> str:
     return "given" if utils.is_locked(cell) or utils.is_task(cell) else "free"
 
 
-def _link(course: Course, slots: list[Slot]) -> None:
-    """Work out which answers each graded cell marks, and which exercise it belongs to."""
+def _link(slots: list[Slot]) -> None:
+    """Work out which answers each graded cell marks."""
     tested = set(re.findall(r"\w+", "\n".join(slot.source for slot in slots if slot.role == "test")))
     last_answer: list[int] = []
     for index, slot in enumerate(slots):
@@ -225,16 +251,12 @@ def _link(course: Course, slots: list[Slot]) -> None:
                 last_answer = [index]
         elif slot.role == "test":
             slot.scored = scored_name(slot.source)
-            if slot.scored and slot.scored not in course.catalogue.parts:
-                hint = did_you_mean(slot.scored, course.catalogue.parts)
-                raise ValueError(f"cell {slot.grade_id} scores {slot.scored!r}, which no exercise declares.{hint}")
             latest = {name: i for i, earlier in enumerate(slots[:index]) for name in earlier.names}
             used = {latest[word] for word in re.findall(r"\w+", slot.scored or slot.source) if word in latest}
             slot.answers = sorted(used) or last_answer
-    _name_exercises(course, slots)
 
 
-def _name_exercises(course: Course, slots: list[Slot]) -> None:
+def _name_exercises(catalogue: Catalogue, slots: list[Slot]) -> None:
     """A declared exercise brings its own name. Other parts are called after their heading, or else after themselves."""
     prose = [slot.released if slot.kind == "markdown" else "" for slot in slots]
     sections = titles.sections(prose, deepest=2 if any(slot.scored for slot in slots) else 6)
@@ -249,7 +271,7 @@ def _name_exercises(course: Course, slots: list[Slot]) -> None:
         if slot.scored:
             declared[section] = slot.scored
         if section in declared:
-            spec = course.catalogue.parts[declared[section]].spec
+            spec = catalogue.parts[declared[section]].spec
             slot.exercise, slot.title = spec.exercise, spec.title
 
 

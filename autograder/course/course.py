@@ -23,7 +23,6 @@ from traitlets.config import Config
 from autograder.course.errors import CourseError, did_you_mean
 from autograder.course.renames import Outline, follow_renames
 from autograder.course.settings import load_settings, located
-from autograder.judge.catalogue import Catalogue, own_files
 from autograder.sandbox.wire import Limits, Policy
 
 _NO_TIMEOUT = 3600.0
@@ -156,14 +155,6 @@ class Course:
     def grading_lock(self, assignment: str) -> FileLock:
         """For whatever grades an assignment, or reads or replaces what a grading run would."""
         return self.lock(f"grade-{assignment}")
-
-    @cached_property
-    def own_exercises(self) -> dict[str, str]:
-        return own_files(self.root)
-
-    @cached_property
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self.own_exercises)
 
     def option(self, owner: Any, name: str) -> Any:
         """One of nbgrader's options, as the class that owns it would see it."""

@@ -2,50 +2,61 @@
 
 import json
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder.course.files import list_files
 from autograder.course.kit_data import checked_names, kit_text
 from autograder.judge.catalogue import Catalogue, own_files
-from autograder.judge.exercise import ExerciseError
+from autograder.judge.errors import ExerciseError
 from autograder.judge.score_cells import scored_name
-from autograder.judge.scoring import judge, outcomes_of, points_for
-from autograder.student.notebook import answer_name, callers_namespace
+from autograder.judge.scoring import outcomes_of, points_for
+from autograder.student.kinds.function import cells_run
+from autograder.student.notebook import UsageError, answer_name, callers_namespace
 
 
-@cache
-def _catalogue() -> Catalogue:
+def _cells() -> list[tuple[str, dict[str, Any]]]:
+    """The source and the nbgrader tag of each cell of the notebooks in the working folder."""
+    cells = (cell for path in sorted(Path.cwd().glob("*.ipynb")) for cell in json.loads(path.read_bytes())["cells"])
+    return [("".join(cell["source"]), cell["metadata"].get("nbgrader", {})) for cell in cells]
+
+
+def _points() -> dict[str, float]:
+    return {
+        name: float(tag["points"]) for source, tag in _cells() if tag.get("grade") and (name := scored_name(source))
+    }
+
+
+def _catalogue(wanted: list[str]) -> Catalogue:
+    """nbgrader runs a notebook in a folder that has its assignment's name, and has copied its data files there."""
     here = Path.cwd()
     course = next((folder for folder in (here, *here.parents) if (folder / "nbgrader_config.py").exists()), None)
-    return Catalogue(own_files(course) if course else {})
-
-
-def _test_cells() -> list[tuple[str, float]]:
-    """The scored name and the points of each test cell in the notebooks of the working folder."""
-    found = []
-    for path in sorted(Path.cwd().glob("*.ipynb")):
-        for cell in json.loads(path.read_bytes())["cells"]:
-            tag = cell["metadata"].get("nbgrader", {})
-            if tag.get("grade") and (name := scored_name("".join(cell["source"]))):
-                found.append((name, float(tag["points"])))
-    return found
+    own = own_files(course) if course else {}
+    source = course / "source" if course and (course / "source" / here.name).is_dir() else here.parent
+    folder, others = source / here.name, [each.name for each in source.iterdir() if each.is_dir()] if own else []
+    # Student code has run in the working folder by now, so the source's copies are the ones to trust.
+    names = list_files(folder) if any(".file" in text for text in own.values()) else []
+    files = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+    return Catalogue.of_assignment(own, here.name, others, wanted, files)
 
 
 def score(answer: Any) -> float:
     """The points that a function, or the answer with this name, earns on the hidden cases."""
-    namespace = callers_namespace()
-    name = answer_name(answer, namespace, _catalogue().parts)
-    points = dict(_test_cells()).get(name)
-    if points is None:
-        raise ExerciseError(f"No saved test cell in {os.getcwd()} ends with score({name}). Save the notebook first.")
-    part = _catalogue().parts[name]
-    return points_for(judge(part, outcomes_of(part, namespace.get(name))).share, points)
+    namespace, points = callers_namespace(), _points()
+    try:
+        name = answer_name(answer, namespace, points)
+    except UsageError:
+        raise ExerciseError(f"No saved test cell in {os.getcwd()} scores this. Save the notebook first.") from None
+    if not (part := _catalogue(list(points)).parts.get(name)):
+        raise ExerciseError(f"No exercise declares {name}.")
+    given = namespace.get(name)
+    verdict = part.judge(outcomes_of(part, given), cells_run(namespace, given))
+    if verdict.undecided:
+        raise ExerciseError(verdict.undecided)
+    return points_for(verdict.share, points[name])
 
 
 def kit_file(name: str) -> str:
     """What a release would ship under this name, for a notebook that has no kit beside it."""
-    parts = _catalogue().parts
-    cells = (cell for path in sorted(Path.cwd().glob("*.ipynb")) for cell in json.loads(path.read_bytes())["cells"])
-    asked = [*(each for cell in cells for each in checked_names("".join(cell["source"]))), *dict(_test_cells())]
-    return kit_text(name, [parts[each] for each in dict.fromkeys(asked) if each in parts])
+    asked = [*(each for source, _ in _cells() for each in checked_names(source)), *_points()]
+    return kit_text(name, list(_catalogue(asked).parts.values()))

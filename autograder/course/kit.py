@@ -9,7 +9,7 @@ from autograder.course.code import statements
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.files import KIT_FOLDER, replace_folder
-from autograder.course.kit_data import AWAITED, checked_names, kit_text
+from autograder.course.kit_data import AWAITED, kit_text
 from autograder.student.datasets import KIT_DATA
 from autograder.student.waiting import changed_names, fingerprint
 
@@ -78,9 +78,7 @@ def _datasets(assignment: Assignment) -> list[str]:
 
 
 def _data(course: Course, assignment: Assignment, names: list[str]) -> dict[str, bytes]:
-    known = course.catalogue.parts if "cases.json" in names else {}
-    asked = (name for slot in assignment.slots for name in (slot.scored, *checked_names(slot.released)))
-    parts = [known[name] for name in dict.fromkeys(asked) if name in known]
+    parts = list(assignment.catalogue.parts.values())
     corpus = course.root / course.settings.corpus if course.settings.corpus else None
     try:
         return {str(KIT_DATA / name): kit_text(name, parts, corpus).encode() for name in names}

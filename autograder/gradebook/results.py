@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.judge.looks import look_of
+from autograder.judge.part import Look
 from autograder.student.diagnosis import Finding
 
 FORMAT = 2
@@ -21,12 +23,16 @@ class Item(Struct, omit_defaults=True):
     max_points: float
     points: float | None  # None leaves it to a person
     status: Status
-    kind: Literal["function", "value", "choice", "test", "written", "code", "task"]
+    kind: str  # of answer, or else "test", "written", "code" or "task"; ask `look` what follows from it
     answer: str = ""  # the student's code or text
     answer_cells: list[str] = []  # the cells that markers' comments on it are attached to
     finding: Finding | None = None
     groups: dict[str, bool] = {}  # each kind of hidden case, and whether it passed
     behaviour: str = ""  # the same for wrong answers that behave alike
+
+    @property
+    def look(self) -> Look:
+        return look_of(self.kind)
 
 
 class NotebookResult(Struct, omit_defaults=True):

@@ -128,7 +128,7 @@ def _changed(old: Record, entry: Entry, key: CellKey, score: float | None) -> bo
         return _resubmitted(old, entry)
     if was.max_points != now.max_points and mark.manual:  # and it was not scaled: stock nbgrader made the change
         return True
-    if now.kind == "task":
+    if now.look.is_task:
         return _resubmitted(old, entry)
     rescored = (
         mark.auto != score if mark.auto is None or score is None else not math.isclose(mark.auto, score, abs_tol=1e-6)

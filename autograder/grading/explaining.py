@@ -101,7 +101,7 @@ def _finding(job: Job, scored: Scored, shown: OpenRun, cell: Cell) -> Finding:
 
 def _wrong_answer(job: Job, judged: Judged, shown: StepResult | None) -> Finding:
     part = job.part(judged.name)
-    finding = part.explain(judged.verdict, shown and outcomes_in(shown, len(batches_of(part, False)[0][0].cases)))
+    finding = part.explain(judged.verdict, outcomes_in(shown, len(batches_of(part, False)[0][0].cases)))
     return messages.despite_helpers(finding, judged.stand_ins) if judged.stand_ins else finding
 
 

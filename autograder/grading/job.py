@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from msgspec.structs import replace
 from nbgrader.preprocessors import Execute
@@ -12,7 +12,6 @@ from nbgrader.preprocessors import Execute
 from autograder.course.assignment import Assignment, SourceNotebook
 from autograder.course.code import imported_modules, preloadable
 from autograder.course.course import Course
-from autograder.judge.catalogue import Catalogue
 from autograder.judge.exercise import Part
 from autograder.sandbox.wire import Policy
 
@@ -28,7 +27,6 @@ def engine_digest() -> str:
 @dataclass
 class Job:
     assignment: Assignment
-    own_exercises: dict[str, str]
     policy: Policy
     cell_seconds: float
     function_seconds: float
@@ -40,7 +38,6 @@ class Job:
     def of(cls, course: Course, assignment: Assignment, confined: bool = True) -> Self:
         return cls(
             assignment,
-            course.own_exercises,
             replace(course.policy(confined), kernel=course.option(Execute, "kernel_name")),
             course.cell_seconds,
             min(course.settings.function_seconds, course.cell_seconds),
@@ -48,12 +45,8 @@ class Job:
             show_model_answers="autograder." in str(course.config.GenerateFeedback.get("exporter_class", "")),
         )
 
-    @cached_property
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self.own_exercises)
-
     def part(self, name: str) -> Part:
-        return self.catalogue.parts[name]
+        return self.assignment.catalogue.parts[name]
 
     def policy_for(self, notebook: SourceNotebook) -> Policy:
         """As under nbgrader, a kernel that the course's configuration names comes before the notebook's own."""
@@ -67,7 +60,7 @@ class Job:
     def prepare_cases(self) -> None:
         """Work out the expected values now, so that a fault in an exercise stops the run before it scores anyone."""
         for part in map(self.part, self.assignment.scored):
-            _ = part.hidden
+            part.batches(secret=True)
 
     @cached_property
     def modules(self) -> list[str]:
@@ -80,14 +73,10 @@ class Job:
     @cached_property
     def exercise_texts(self) -> list[str]:
         """The course's own files that declare what is scored. The built-in ones are a part of this package."""
-        texts = dict.fromkeys(map(self.catalogue.text, self.assignment.scored))
-        return [text for text in texts if text in self.own_exercises.values()]
+        return self.assignment.catalogue.own_texts(self.assignment.scored)
 
     def digest(self) -> str:
         """Of what is a reason to grade again, though it leaves the recorded scores standing."""
         limits = (self.policy.limits, self.cell_seconds, self.function_seconds)
         everything = (engine_digest(), self.assignment.digest(), limits, self.ignored_stderr, self.show_model_answers)
         return hashlib.sha256(repr(everything).encode()).hexdigest()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "catalogue"}

@@ -40,7 +40,7 @@ class Simulation:
     def __init__(self, course: Course, assignment: str) -> None:
         self._course = course
         self._assignment = load_assignment(course, course.require(assignment))
-        self.parts = {name: course.catalogue.parts[name] for name in self._assignment.scored}
+        self.parts = {name: self._assignment.catalogue.parts[name] for name in self._assignment.scored}
         if not self.parts:
             raise CourseError(f"{assignment} has no `score` cells, so there are no misconceptions to simulate.")
 

@@ -31,6 +31,7 @@ class Computed(Part):
     def __init__(self, spec: Spec, reference: Function) -> None:
         super().__init__(spec)
         self.reference = reference
+        self._shipped: dict[str, Trial] = {}
         if spec.trial.probe and (found := source_of(spec.trial.probe)):
             spec.trial = replace(spec.trial, shown=ast.unparse(found[0]))
 
@@ -57,9 +58,11 @@ class Computed(Part):
         return trial if role in ("answer", "shown") else replace(trial, forbidden=[])
 
     def shipped_trial(self, role: str) -> Trial:
-        trial = self.trial_for(role)
-        with self.place.blamed():
-            return replace(trial, probe=carried(trial.probe))
+        if role not in self._shipped:
+            trial = self.trial_for(role)
+            with self.place.blamed():
+                self._shipped[role] = replace(trial, probe=carried(trial.probe))
+        return self._shipped[role]
 
     def outcome_of(self, function: Function, arguments: list[Any], role: str) -> Outcome:
         """Of the reference or a misconception."""

@@ -36,7 +36,7 @@ def library_name(thing: Any) -> tuple[str, str] | None:
     return None
 
 
-def _attribute(module: ModuleType, dotted: str) -> Any:
+def _attribute(module: Any, dotted: str) -> Any:
     return reduce(lambda owner, name: getattr(owner, name, None), dotted.split("."), module)
 
 
@@ -51,7 +51,7 @@ def source_of(function: Any) -> tuple[Definition, dict[str, Any]] | None:
     """Its definition without annotations, and the values of the outside names in it. None if it has no source."""
     if not isinstance(function, FunctionType) or not (node := _definition(function.__code__)):
         return None
-    node, used = deepcopy(node), {}
+    node = deepcopy(node)
     if isinstance(node, ast.FunctionDef):
         node.decorator_list, node.returns = [], None
     for parameter in ast.walk(node.args):
@@ -61,7 +61,7 @@ def source_of(function: Any) -> tuple[Definition, dict[str, Any]] | None:
     defaults = {
         name: p.default for name, p in inspect.signature(function).parameters.items() if p.default is not p.empty
     }
-    used |= {f"default_{name}": value for name, value in defaults.items()}
+    used = {f"default_{name}": value for name, value in defaults.items()}
     keyword_only = [each.arg for each in node.args.kwonlyargs]
     node.args.defaults = [ast.Name(f"default_{name}") for name in defaults if name not in keyword_only]
     node.args.kw_defaults = [ast.Name(f"default_{name}") if name in defaults else None for name in keyword_only]

@@ -35,15 +35,15 @@ def _timed(part: "FunctionPart", group: Group, stream: str) -> Timed:
     growth = [] if group.growth is None else [_LOGARITHMS * (size / sizes[0]) ** group.growth for size in sizes]
     if growth and sizes[-1] < _LEAST_RANGE * sizes[0]:
         raise group.place.error(f"To measure growth, the largest case must be {_LEAST_RANGE} times the smallest.")
-    limits = {"steps": [MOST_STEPS] * len(drawn), "growth": growth}
-    attempt: Any = replace(part.trial_for("reference"), **limits).attempt(part.reference)  # type: ignore[arg-type]
+    steps = [MOST_STEPS] * len(drawn)
+    attempt: Any = replace(part.trial_for("reference"), steps=steps, growth=growth).attempt(part.reference)
     attempt.meter.seconds = float("inf")  # the load on this machine must not stop the grading
     cases = [Case(arguments, None, group=group.label) for arguments in drawn]
     for case, outcome in zip(cases, call_each(attempt, drawn), strict=True):
         case.expected = part.expected_from(outcome, case)
     if group.cost is not None:
-        limits["steps"] = [min(int(group.cost * count) + _ALLOWANCE, MOST_STEPS) for count in attempt.meter.counts]
-    return Timed(group.label, replace(part.shipped_trial("answer"), forbidden=[], **limits), cases)  # type: ignore[arg-type]
+        steps = [min(int(group.cost * count) + _ALLOWANCE, MOST_STEPS) for count in attempt.meter.counts]
+    return Timed(group.label, replace(part.shipped_trial("answer"), forbidden=[], steps=steps, growth=growth), cases)
 
 
 def audit(part: "FunctionPart") -> Iterator[str]:

@@ -40,7 +40,7 @@ class Group:
             return words[0].upper() + words[1:]
         if self.kind in _NOT_A_BELIEF:
             return _NOT_A_BELIEF[self.kind]
-        if self.example.item.kind == "test" and self.example.item.behaviour:
+        if self.example.item.look.is_plain_test and self.example.item.behaviour:
             return "Fails at the same line of the test"
         pattern = self.finding.pattern
         return f"Unlisted mistake: {pattern.replace('-', ' ')}" if pattern else "Unlisted mistake"

@@ -14,7 +14,7 @@ import numpy as np
 from .values import MAX_VALUES, TooLargeError, count_values, fresh, plain
 from .values.types import Keywords
 
-__all__ = ["Outcome", "Sink", "call_each", "call_with", "fresh", "quietly"]
+__all__ = ["Outcome", "Sink", "UnreadableError", "call_each", "call_with", "fresh", "quietly"]
 
 MAX_TEXT = 300
 _ONE_AT_A_TIME = threading.RLock()  # stdout and the warning filters belong to the whole process
@@ -29,6 +29,10 @@ class Outcome:
     printed: bool = False
     changed_input: bool = False
     line_number: int = 0
+
+
+class UnreadableError(Exception):
+    """A probe cannot read the answer. The message is a sentence for the student."""
 
 
 class Sink(io.TextIOBase):

@@ -179,7 +179,9 @@ def _difference(got: Any, want: Any, tolerance: Tolerance) -> MismatchError | No
     return None if same else MismatchError("value", got, want)
 
 
-def _first(got: Any, want: Any, step: str, pairs: Iterable[tuple[Any, Any, Any]], tolerance: Tolerance) -> Any:
+def _first(
+    got: Any, want: Any, step: str, pairs: Iterable[tuple[Any, Any, Any]], tolerance: Tolerance
+) -> MismatchError | None:
     for place, item, wanted in pairs:
         if (type(item) is not str or item != wanted) and (wrong := _difference(item, wanted, tolerance)):
             return wrong.inside(got, want, (step, place))
@@ -196,7 +198,7 @@ def _in_sequence(got: Any, want: Any, tolerance: Tolerance) -> MismatchError | N
         ):
             return None
         return mismatch(rows(got), rows(want), tolerance)
-    return _first(got, want, "index", zip(range(len(want)), got, rows(want), strict=True), tolerance)  # type: ignore[no-any-return]
+    return _first(got, want, "index", zip(range(len(want)), got, rows(want), strict=True), tolerance)
 
 
 def _in_array(got: Array, want: Array, tolerance: Tolerance) -> MismatchError | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .calls import Outcome
+from .calls import Outcome, UnreadableError
 from .compare import MismatchError
 from .differences import in_words
 from .patterns import find_pattern
@@ -39,7 +39,7 @@ class Finding:
         self.cause, self.try_next = mistake.explanation, mistake.try_next or self.try_next
 
     def as_text(self) -> str:
-        rows = {"Call": self.call, "Yours": self.yours, "Expected": self.expected}
+        rows = {"Call": self.call.replace("\n", "\n" + " " * 12), "Yours": self.yours, "Expected": self.expected}
         lines = [self.summary, *(f"  {label + ':':<10}{text}" for label, text in rows.items() if text), self.cause]
         return "\n".join(filter(None, [*lines, self.try_next and f"Try this: {self.try_next}"]))
 
@@ -74,6 +74,8 @@ def diagnose(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> 
 
 
 def _crash(outcome: Outcome, case: Case) -> Finding:
+    if outcome.error == UnreadableError.__name__:
+        return Finding(outcome.message, try_next="Compare your `return` line with what the task asks for.")
     where = f" at `{outcome.line}`" if outcome.line else ""
     wanted = case.expected.name if isinstance(case.expected, Raised) else ""
     return Finding(
@@ -92,7 +94,7 @@ def _wrong_result(spec: Spec, case: Case, wrong: MismatchError) -> Finding:
         finding.try_next = f"Check the input first, and `raise {wrong.want.name}(...)` if the task rules it out."
     elif wrong.kind in ("value", "undecided"):
         by_hand = "Work this case by hand, and print each step of your code to see where the two part."
-        finding.try_next = spec.comparer.advice or by_hand
+        finding.try_next = spec.advice or by_hand
         if all(
             isinstance(each, np.ndarray) and each.ndim == 1 and len(each) in _PLOTTED
             for each in (wrong.got, wrong.want)

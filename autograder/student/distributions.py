@@ -27,8 +27,14 @@ from .wording import show
 FALSE_FAILURE = 1e-6  # for a whole answer
 MOST_CASES = 100
 _LEADING = 6
-_SUMMARIES = ("the last value", "the mean of the values", "the spread of the values", "the smallest value")
-_SUMMARIES += ("the largest value", "the mean step between neighbours")  # type: ignore[assignment]
+_SUMMARIES = (
+    "the last value",
+    "the mean of the values",
+    "the spread of the values",
+    "the smallest value",
+    "the largest value",
+    "the mean step between neighbours",
+)
 _FEATURES = ("the number of values", *(f"the value at index {i}" for i in range(_LEADING)), *_SUMMARIES)
 
 

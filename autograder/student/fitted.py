@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .values import Array
+from .calls import UnreadableError
+from .values import Array, plain
+from .wording import show
 
 _INTERCEPTS = ("intercept", "const")
 
@@ -14,8 +16,8 @@ def _model(answer: Any, arguments: Any, keywords: Any) -> Any:
     """The answer is a function that fits one, or a variable that holds one."""
     model = answer(*arguments, **keywords) if callable(answer) else answer
     if not hasattr(model, "predict") or (hasattr(model, "exog_names") and not hasattr(model, "params")):
-        what = "a model that has not been fitted: call `.fit()`" if hasattr(model, "fit") else "no fitted model"
-        raise TypeError(f"its result, of type {type(model).__name__}, is {what}")
+        what = "a model that has not been fitted: call `.fit()`" if hasattr(model, "fit") else "not a fitted model"
+        raise UnreadableError(f"Your result, of type {type(model).__name__}, is {what}.")
     return model
 
 
@@ -25,6 +27,11 @@ class Predictions:
 
     rows: Any
     probabilities: bool = False  # of the second class, as a statsmodels classifier gives
+    subject = "What your model predicts"
+
+    @property
+    def advice(self) -> str:
+        return f"Print your model's coefficients, and check its terms. The rows were {show(plain(self.rows))}."
 
     def __call__(self, answer: Any, *arguments: Any, **keywords: Any) -> Any:
         model = _model(answer, arguments, keywords)
@@ -36,13 +43,14 @@ class Predictions:
 
     def _as_fitted(self, model: Any) -> Any:
         """The rows in the form that the model was fitted on."""
-        rows, inner = self.rows.copy(), getattr(model, "model", None)
+        rows = self.rows.copy()
+        inner: Any = getattr(model, "model", None)  # statsmodels keeps what was fitted here
         named = hasattr(rows, "columns")
         if hasattr(inner, "formula") or not hasattr(inner, "exog_names"):
             names = getattr(model, "feature_names_in_", None)
             return rows[list(names)] if named and names is not None and set(names) <= set(rows.columns) else rows
-        constant = inner.data.const_idx  # type: ignore[union-attr]
-        names = [name for position, name in enumerate(inner.exog_names) if position != constant]  # type: ignore[union-attr]
+        constant = inner.data.const_idx
+        names = [name for position, name in enumerate(inner.exog_names) if position != constant]
         table = np.asarray(rows[names] if named and set(names) <= set(rows.columns) else rows, float)
         table = table.reshape(len(table), -1)
         return np.insert(table, constant, 1, axis=1) if constant is not None and table.shape[1] == len(names) else table
@@ -53,6 +61,8 @@ class Estimates:
     """The coefficients with these names; "intercept" is the constant. A model without names has them in this order."""
 
     names: list[str]
+    subject = "What your model estimates"
+    advice = "Print your model's coefficients, and check its terms and the data that it was fitted on."
 
     def __call__(self, answer: Any, *arguments: Any, **keywords: Any) -> dict[str, float]:
         intercept, slopes, own_names = _coefficients(_model(answer, arguments, keywords))
@@ -61,7 +71,7 @@ class Estimates:
             own_names = wanted
         found = dict(zip(own_names, slopes.tolist(), strict=False))
         if lacking := [name for name in wanted if name not in found]:
-            raise LookupError(f"the model has no coefficient for {lacking[0]}")
+            raise UnreadableError(f"Your model has no coefficient for `{lacking[0]}`.")
         return {name: found.get(name, intercept) for name in self.names}
 
 

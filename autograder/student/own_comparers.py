@@ -66,7 +66,10 @@ def _like(got: Any, want: Any) -> Any:
     """The answer as an object, and in the kind of sequence that the reference returns."""
     if isinstance(want, int | float):
         with suppress(MismatchError):
-            return conform(got, want)
+            number = conform(got, want)
+            return (
+                int(number) if isinstance(want, int) and isinstance(number, float) and number.is_integer() else number
+            )
     if not isinstance(want, SEQUENCES) or not isinstance(got, (*SEQUENCES, Table)):
         return fresh(got)
     items = as_rows(got, got, want)

@@ -113,15 +113,10 @@ def _same_line(got: Any, want: Any, tolerance: Tolerance) -> bool:
     """The same points, or the same curve through others: a straight line needs only its ends."""
     if equal(got, want, tolerance):
         return True
-    ends = [[line[:, 0].min(), line[:, 0].max()] for line in (got, want)]
-    return (
-        equal(*ends, tolerance)
-        and _lies_on(got, want, tolerance)
-        and _lies_on(want, got, tolerance)
-        and (  # type: ignore[call-arg]
-            _is_straight(want, tolerance) or all(map(_runs_one_way, (got, want)))
-        )
-    )
+    theirs, wanted = ([line[:, 0].min(), line[:, 0].max()] for line in (got, want))
+    if not (equal(theirs, wanted, tolerance) and _lies_on(got, want, tolerance) and _lies_on(want, got, tolerance)):
+        return False
+    return _is_straight(want, tolerance) or all(map(_runs_one_way, (got, want)))
 
 
 def _lies_on(points: Any, line: Any, tolerance: Tolerance) -> bool:

@@ -29,7 +29,7 @@ class ForbiddenError(Exception):
 
 def in_words(restriction: str) -> str:
     if restriction == LOOPS:
-        return "a loop or a comprehension"
+        return "a loop (a comprehension is one)"
     return f"`{re.sub(r'^numpy(?=[.])', 'np', restriction.removeprefix('builtins.'))}`"
 
 
@@ -38,19 +38,12 @@ def breach(forbidden: Sequence[str], name: str, sources: Sequence[str]) -> tuple
     code = _Code([statement for source in sources for statement in _statements(source)])
     for node in code.reached_from(name):
         if LOOPS in forbidden and isinstance(node, _LOOP_NODES):
-            return LOOPS, _line(node)
+            return LOOPS, code.line(node)
         for used in code.meanings(node):
             for each in forbidden:
                 if used.endswith(each) if each.startswith(".") else f"{used}.".startswith(f"{each}."):
-                    return each, _line(node)
+                    return each, code.line(node)
     return None
-
-
-def _line(node: ast.AST) -> str:
-    try:
-        return ast.unparse(node).partition("\n")[0][:100]
-    except (RecursionError, ValueError):
-        return ""
 
 
 def _statements(source: str) -> list[ast.stmt]:
@@ -70,6 +63,7 @@ class _Code:
     def __init__(self, statements: list[ast.stmt]) -> None:
         self._bound: dict[str, list[ast.AST | str]] = {}  # a definition, an expression, or an import's full name
         self._starred: list[str] = []
+        self._statements = statements
         self._local: dict[ast.AST, dict[str, list[ast.AST | str]]] = {}
         for statement in statements:
             for name, meaning in self._bindings(statement, deep=False):
@@ -82,7 +76,7 @@ class _Code:
         for node in pending:
             match node:
                 case ast.Import(aliases):
-                    yield from ((a.asname, a.name) if a.asname else (a.name.split(".")[0],) * 2 for a in aliases)  # type: ignore[misc]
+                    yield from ((a.asname, a.name) if a.asname else (a.name.split(".")[0],) * 2 for a in aliases)
                 case ast.ImportFrom(module, aliases):
                     self._starred += [str(module) for a in aliases if a.name == "*"]
                     yield from ((a.asname or a.name, f"{module}.{a.name}") for a in aliases)
@@ -120,6 +114,15 @@ class _Code:
         for name, meaning in self._bindings(root, deep=True):
             scope.setdefault(name, []).append(meaning)
         return scope
+
+    def line(self, node: ast.AST) -> str:
+        """The first line of the innermost statement that holds it."""
+        outer = next(each for each in self._statements if node in ast.walk(each))
+        holding = [each for each in ast.walk(outer) if isinstance(each, ast.stmt) and node in ast.walk(each)]
+        try:
+            return ast.unparse(holding[-1]).partition("\n")[0][:120]
+        except (RecursionError, ValueError):
+            return ""
 
     def meanings(self, node: ast.AST) -> list[str]:
         """The full names that an expression may stand for."""

@@ -78,6 +78,15 @@ class Spec:
     def comparer(self) -> Comparer:
         return fresh(self.compare) or Comparer()
 
+    @cached_property
+    def _probe(self) -> Any:
+        return fresh(self.trial.probe)
+
+    @property
+    def advice(self) -> str:
+        """What to try after a wrong value, if its comparer or its probe knows better than working by hand."""
+        return self.comparer.advice or getattr(self._probe, "advice", "")
+
     @property
     def is_plain(self) -> bool:
         """Whether right means equal to what the reference returns, so that the numbers can be studied for a slip."""
@@ -102,7 +111,7 @@ class Spec:
     def focus(self, case: Case, wrong: MismatchError) -> tuple[str, MismatchError]:
         """What to call the result that is wrong, and the difference as seen from that result."""
         if len(self.returns) < 2:
-            return "The result" if self.trial.shown else "Your result", wrong
+            return "The result" if self.trial.shown else getattr(self._probe, "subject", "Your result"), wrong
         if wrong.path and wrong.path[0][0] == "index" and wrong.path[0][1] < len(self.returns):
             return f"Your result for `{self.returns[wrong.path[0][1]]}`", wrong.at(wrong.path[0][1])
         return f"Your result ({', '.join(self.returns)})", wrong

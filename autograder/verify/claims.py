@@ -22,6 +22,8 @@ def verify(course: Course, job: Job, engine: LocalEngine) -> Iterator[tuple[str,
         count = sum(len(part.spec.mistakes) for part in parts)
         faults = [f"{part.spec.name}: {fault}." for part in parts for fault in part.audit()]
         yield f"each of {count} misconceptions fails and is told apart", faults
+        for part in parts:
+            yield from ((f"{part.spec.name}: {measured}", []) for measured in part.assurances())
     total = sum(slot.points for slot in job.assignment.slots if slot.graded)
     yield f"the points add up to {total:g}", list(_lost_points(job))
     if course.path("release", job.assignment.name).exists():
@@ -51,7 +53,8 @@ def _lost_points(job: Job) -> Iterator[str]:
     for slot in slots:
         if slot.scored and not slot.points:
             yield f"Cell {slot.grade_id} scores {slot.scored} but is worth nothing."
-    exercises = {(job.part(name).spec.exercise, job.catalogue.text(name)) for name in scored}
-    for name, part in job.catalogue.parts.items() if scored else ():
-        if name not in scored and (part.spec.exercise, job.catalogue.text(name)) in exercises:
-            yield f"{name} belongs to exercise {part.spec.exercise}, but no cell scores it."
+    catalogue = job.assignment.catalogue
+    exercises = {each: job.part(name).spec.exercise for name in scored for each in catalogue.siblings(name)}
+    for name, exercise in exercises.items():
+        if name not in scored:
+            yield f"{name} belongs to exercise {exercise}, but no cell scores it."

@@ -20,6 +20,7 @@ from autograder.student.calls import Outcome, call_each
 from autograder.student.compare import equal
 from autograder.student.cost import TooSlowError
 from autograder.student.diagnosis import Finding, diagnose, not_attempted
+from autograder.student.distributions import MOST_CASES
 from autograder.student.kinds.function import FunctionSpec, too_slow
 from autograder.student.spec import Case, Spec, Timed
 from autograder.student.values import Table, count_values, to_data
@@ -81,6 +82,8 @@ class FunctionPart(Computed):
         cases = [self.case(arguments, label) for label, arguments in self.draw("hidden")]
         if not cases:
             raise self.place.error(f"{name} has no hidden cases besides any for speed. Add @{name}.cases(label).")
+        if self.spec.comparer.is_random and len(cases) > MOST_CASES:
+            raise self.place.error(f"{name} is judged by distribution, so it may have at most {MOST_CASES} cases.")
         if sum(count_values(case.expected) for case in cases) > _MOST_IN_A_REPLY:
             raise self.place.error(f"The results of {name} hold more than {_MOST_IN_A_REPLY:,} values in all.")
         return cases

@@ -11,7 +11,7 @@ from autograder.judge.verdict import Verdict, behaviour_of
 from autograder.student.calls import Outcome, call_each
 from autograder.student.diagnosis import Finding
 from autograder.student.differences import without_contents
-from autograder.student.kinds.value import ValueSpec, form_of
+from autograder.student.kinds.value import ValueSpec, form_of, unreadable
 from autograder.student.patterns import find_pattern
 from autograder.student.spec import Case, Spec
 from autograder.student.values import plain
@@ -65,7 +65,7 @@ class ValuePart(Computed):
     def explain(self, verdict: Verdict, shown: Sequence[Outcome] | None) -> Finding:
         finding = Finding("It has the wrong value.", try_next=_ADVICE)
         if shown and shown[0].error:
-            finding.summary = f"It cannot be read as the task asks: {shown[0].error}: {shown[0].message}"
+            finding.summary = unreadable(shown[0])
         elif shown and (wrong := self.spec.mismatch(self.hidden[0], shown[0])):
             finding.summary = self.spec.comparer.discreetly(wrong) or without_contents(wrong)
             finding.picture = self.spec.comparer.picture(shown[0].value)

@@ -67,8 +67,8 @@ class FunctionSpec(Spec):
         what = in_words(restriction) if restriction in forbidden else "something"
         return Finding(
             f"It uses {what}, which this exercise does not allow, so it earns no points as it stands.",
-            cause=f"The use is `{line}`." if line else "",
-            try_next=f"Write it without {' or '.join(map(in_words, forbidden))}, in its helpers too.",
+            cause=f"That is in the line `{line}`." if line else "",
+            try_next=f"Write it and its helpers with none of these: {', '.join(map(in_words, forbidden))}.",
             pattern="forbidden",
         )
 

@@ -47,6 +47,10 @@ class StepByStep(Comparer):
     """Where the reference gives None or itself, a statement is there for its effect, and must only not raise."""
 
     each: Comparer = field(default_factory=Comparer)
+    advice = (
+        "Run these lines, and print the attributes after each. If they work alone, look for something that all "
+        "your objects share, such as a list made outside `__init__`."
+    )
 
     def mismatch(
         self, got: Any, want: Any, tolerance: Tolerance, arguments: Sequence[Any] = ()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..calls import Outcome, UnreadableError
 from ..cards import Card
 from ..compare import Tolerance, mismatch
 from ..conforming import NUMBER, SETS, MismatchError, as_rows
@@ -26,7 +27,7 @@ class ValueSpec(Spec):
     def examine(self, namespace: dict[str, Any], failing_helper: Callable[[], str | None]) -> Card:
         (outcome,) = self.trial.run(namespace[self.name], [[]])
         if outcome.error:
-            summary = f"It cannot be read as the task asks: {outcome.error}: {outcome.message}"
+            summary = unreadable(outcome)
         elif not self.examples:
             return Card(self.name, "answered", "Whether it is right is marked after you submit.")
         elif wrong := _wrong_form(outcome.value, self.examples[0].expected):
@@ -35,6 +36,12 @@ class ValueSpec(Spec):
             return Card(self.name, "answered", ANSWERED)
         finding = Finding(summary, try_next="Display it in a new cell, and compare it with what the task asks for.")
         return Card(self.name, "not yet right", finding=finding, hints=self.hints)
+
+
+def unreadable(outcome: Outcome) -> str:
+    if outcome.error == UnreadableError.__name__:
+        return outcome.message
+    return f"It cannot be read as the task asks: {outcome.error}: {outcome.message}"
 
 
 def form_of(value: Any) -> Any:

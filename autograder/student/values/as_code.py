@@ -1,6 +1,7 @@
 """An expression for a plain value as a function receives it, to the last digit."""
 
 import math
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -51,7 +52,7 @@ def _time(value: Any) -> str:
 
 def _cells(cells: Cells) -> str:
     if isinstance(cells.stored, np.ndarray):
-        written = cells.stored.astype({"M": str, "m": "int64", "c": complex}[cells.stored.dtype.kind])
+        written = cells.stored.astype({"M": "str", "m": "int64", "c": "complex"}[cells.stored.dtype.kind])
         return _shaped(f"np.array({as_code(written.tolist())}, dtype='{cells.dtype}')", cells)
     items = as_code(cells.stored)
     if cells.dtype == "category":
@@ -97,7 +98,7 @@ def _table(table: Table) -> str:
     return f"pd.DataFrame({{{pairs}}}{index})" + ("" if simple else f".set_axis({_labels(table.columns)}, axis=1)")
 
 
-_WRITERS: dict[type, Any] = {
+_WRITERS: dict[type, Callable[[Any], str]] = {
     np.ndarray: _array,
     complex: lambda number: f"complex({as_code(number.real)}, {as_code(number.imag)})",
     Fraction: lambda number: f"fractions.{number!r}",

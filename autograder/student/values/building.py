@@ -55,12 +55,13 @@ def _pandas() -> Any:
 
 def _moment(moment: Moment) -> Any:
     if moment.maker == "numpy":
-        unit = "D" if moment.unit in MONTHS else moment.unit
-        return np.datetime64(moment.nanoseconds // NANOSECONDS[unit], unit).astype(f"M8[{moment.unit}]")  # type: ignore[call-overload]
+        return _datetime64(moment.nanoseconds, "D" if moment.unit in MONTHS else moment.unit).astype(
+            f"M8[{moment.unit}]"
+        )
     zone = _zone(moment)
     if moment.maker == "pandas":
         instant = moment.nanoseconds - (moment.offset or 0) * 10**9
-        stamp = _pandas().Timestamp(np.datetime64(instant // NANOSECONDS[moment.unit], moment.unit))  # type: ignore[call-overload]
+        stamp = _pandas().Timestamp(_datetime64(instant, moment.unit))
         return stamp.tz_localize("UTC").tz_convert(zone) if zone else stamp
     local = EPOCH + dt.timedelta(microseconds=moment.nanoseconds // 1000)
     if moment.maker == "date":
@@ -68,6 +69,10 @@ def _moment(moment: Moment) -> Any:
     local = local.replace(tzinfo=zone)
     # When the clocks go back, an hour comes twice.
     return local.replace(fold=1) if zone and local.utcoffset() != dt.timedelta(seconds=moment.offset or 0) else local
+
+
+def _datetime64(nanoseconds: int, unit: Any) -> Any:
+    return np.datetime64(nanoseconds // NANOSECONDS[unit], unit)
 
 
 def _zone(moment: Moment) -> dt.tzinfo | None:
