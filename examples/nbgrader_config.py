@@ -1,0 +1,5 @@
+import autograder
+
+c = get_config()  # noqa: F821
+c.CourseDirectory.course_id = "examples"
+autograder.configure(c)
