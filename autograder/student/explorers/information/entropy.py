@@ -43,7 +43,7 @@ def draw(yours: Yours, bars: Axes, total: Axes, first: float, outcomes: int) -> 
 
     firsts = np.linspace(0, 1, 41)
     counted = [_serial_bits(each, outcomes).sum() for each in firsts]
-    total.plot(firsts, counted, color=SKY, lw=6, label="by counting messages")
+    total.plot(firsts, counted, color=SKY, lw=6, alpha=0.55, label="by counting messages")
     total.plot(first, shares.sum(), "o", color=BLUE, ms=8)
     total.set(xlim=(-0.03, 1.03), ylim=(-0.05, 1.45 * max(counted)))
 

@@ -28,7 +28,7 @@ def _waste(true: float, believed: float) -> float:
 
 
 def _panel(yours: Yours, ax: Axes, p: float, qs: Array) -> None:
-    ax.plot(qs, [_waste(p, q) for q in qs], color=SKY, lw=6, label="KL(p ‖ q), simulated")
+    ax.plot(qs, [_waste(p, q) for q in qs], color=SKY, lw=6, alpha=0.55, label="KL(p ‖ q), simulated")
     ax.plot(qs, [_waste(q, p) for q in qs], ":", color=GREEN, lw=2.5, label="KL(q ‖ p), simulated")
     if (curve := yours("kl_curve", p, qs, like=qs)) is not None:
         ax.plot(qs, curve, "--", color=ORANGE, lw=2, label="yours")

@@ -50,7 +50,7 @@ def draw(yours: Yours, forward: Axes, reverse: Axes, gap: int, left: float) -> s
     for ax, (direction, costs) in zip((forward, reverse), trials.items(), strict=True):
         winner = int(np.argmin(costs))
         ax.fill_between(X, p, color=INK, alpha=0.35, lw=0, label="p")
-        ax.plot(X, candidates[winner], color=SKY, lw=6, label="best in simulation")
+        ax.plot(X, candidates[winner], color=SKY, lw=6, alpha=0.55, label="best in simulation")
         words.append(f"The {direction} trial is won by the Gaussian with {_describe(winner)}.")
         choice = yours("best_fit", p, candidates, direction, like=0)
         if choice in range(len(SHAPES)):

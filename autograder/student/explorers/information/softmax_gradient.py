@@ -54,7 +54,7 @@ def draw(yours: Yours, slopes: Axes, descent: Axes, first: float, doubt: float, 
     losses, gradient = [loss for loss, _ in truth], truth[0][1]
     slopes.vlines(range(3), 0, gradient, color=SKY, lw=50, label="finite differences")
     slopes.axhline(0, color=INK, lw=0.8)
-    descent.plot(losses, color=SKY, lw=6, label="by finite differences")
+    descent.plot(losses, color=SKY, lw=6, alpha=0.55, label="by finite differences")
     words = (
         f"Nudging each logit in a simulation gives slopes of about {listed(gradient)}, and {STEPS} steps"
         f" take the loss from {losses[0]:.2f} to {losses[-1]:.2f}."

@@ -36,7 +36,9 @@ def draw(yours: Yours, zipf: Axes, held_out: Axes, k: float) -> str:
     # Words of equal count share a probability, so pooling their draws takes the grain out of the simulation.
     pooled = np.bincount(counts, _simulated(k))[counts] / np.bincount(counts)[counts]
     seen = by_rank[: np.count_nonzero(counts)]
-    zipf.plot(np.arange(len(seen)) + 1, counts[seen] / len(train), color=SKY, lw=5, label="share of the text read")
+    zipf.plot(
+        np.arange(len(seen)) + 1, counts[seen] / len(train), color=SKY, lw=5, alpha=0.55, label="share of the text read"
+    )
     zipf.plot(np.arange(V) + 1, pooled[by_rank], color=BLUE, label="simulated, smoothed")
     theirs = ""
     if (probs := yours("unigram", train, V, k, like=pooled)) is not None:
