@@ -1,7 +1,6 @@
 """A notebook as students get it, made from the source so that it does not depend on the release folder."""
 
 from typing import Any
-from urllib.parse import unquote
 
 from nbformat import from_dict
 from nbformat.v4 import new_notebook
@@ -25,12 +24,8 @@ def _cell(slot: Slot, spare_id: str) -> Any:
     if slot.kind == "code":
         cell.update(execution_count=None, outputs=[])
     # A picture that only the model answer shows stays behind with it.
-    if shown := {name: data for name, data in (slot.attachments or {}).items() if _shows(slot.released, name)}:
+    if shown := slot.pictures(slot.released):
         cell.attachments = from_dict(shown)
     if "checksum" in slot.tag:
         cell.metadata.nbgrader.checksum = compute_checksum(cell)
     return cell
-
-
-def _shows(text: str, attachment: str) -> bool:
-    return f"attachment:{attachment}" in unquote(text)

@@ -30,7 +30,7 @@ def pack(course: Course, name: str, out: Path, notebook: str | None = None) -> i
             " back alone. Hand out the release folder, or move that work into the notebook."
         )
     _check_size(assignment, sum(map(len, assignment.files.values())), _MOST_UNPACKED_MB)
-    if faults := list(leaks(course, Job.of(course, assignment))):
+    if faults := list(leaks(course, Job.of(course, assignment), on_disk=False)):
         raise CourseError("\n  ".join(["Nothing was packed, because students would see too much:", *faults]))
 
     packed = released_notebook(source)

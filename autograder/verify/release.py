@@ -33,8 +33,9 @@ def stale(course: Course, assignment: Assignment) -> Iterator[str]:
             return
 
 
-def leaks(course: Course, job: Job) -> Iterator[str]:
-    texts = _released_texts(course, job.assignment)
+def leaks(course: Course, job: Job, on_disk: bool = True) -> Iterator[str]:
+    """In what a release would hold and, with `on_disk`, in whatever lies in the release folder now."""
+    texts = _released_texts(course, job.assignment, on_disk)
     for name, text in texts.items():
         if not name.startswith("autograder/") and (marker := _MARKER.search(text)):
             yield f"{name} still holds the line {marker[0].strip()!r}, so what it marks is released too."
@@ -43,7 +44,8 @@ def leaks(course: Course, job: Job) -> Iterator[str]:
         for name, text in squeezed.items():
             if sum(map(len, lines)) >= _TELLING and all(line in text for line in lines):
                 yield f"{name} holds {what}."
-    yield from _leaked_pictures(course, job.assignment)
+    if on_disk:
+        yield from _leaked_pictures(course, job.assignment)
 
 
 def _leaked_pictures(course: Course, assignment: Assignment) -> Iterator[str]:
@@ -97,11 +99,11 @@ def _squeeze(text: str) -> str:
     return "".join(text.split())
 
 
-def _released_texts(course: Course, assignment: Assignment) -> dict[str, str]:
-    """What a release would hold, and whatever else lies in the release folder now."""
+def _released_texts(course: Course, assignment: Assignment, on_disk: bool) -> dict[str, str]:
     files = assignment.files | kit_files(course, assignment)
     folder = course.path("release", assignment.name)
-    files |= {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    if on_disk:
+        files |= {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     texts = {name: _text(name, content) for name, content in files.items()}
     for source_notebook in assignment.notebooks:
         name = f"{source_notebook.name}.ipynb"

@@ -28,6 +28,15 @@ from tests.course.material import ASSIGNMENTS
 
 COLAB = Path(__file__).parents[2] / ".venv-colab"
 VERSIONS = "import sys, IPython, ipywidgets; print(sys.version[:4], IPython.__version__, ipywidgets.__version__)"
+# Reaches the parts of the kit that right answers do not: every module, and the words for each kind of wrong one.
+MISTAKES = """
+import importlib, pkgutil, autograder.student as kit
+for module in pkgutil.walk_packages(kit.__path__, "autograder.student."):
+    importlib.import_module(module.name)
+for returns_to_go in (lambda r, g: r, lambda r, g: print(r), lambda r, g: 1 / 0, lambda r, g: {"a": {1}}, len):
+    check("returns_to_go")
+explore("return-to-go")
+"""
 FILES = {
     "data/größen 1.csv": b"3\n4\n",
     "noise.bin": random.Random(0).randbytes(1_600_000),  # longer, once encoded, than a student's cell may be
@@ -110,6 +119,13 @@ def test_each_packed_notebook_runs_alone_and_then_grades_right(tmp_path, assignm
     full = sum(slot.points for slot in load_assignment(course, assignment).slots if slot.scored)
     totals = courses.totals(course.root)
     assert [totals.get(student, 0) for student in work] == [0, full, full, full]
+
+
+def test_the_kit_explains_wrong_answers_with_colab_s_versions(tmp_path):
+    notebook = packed(create_course(tmp_path / "course", ["decisions"]), "decisions", tmp_path / "alone")
+    notebook.cells = [notebook.cells[0], courses.cell_of(notebook, "setup"), nbformat.v4.new_code_cell(MISTAKES)]
+    run_alone(notebook, tmp_path / "alone")
+    assert sum("not yet right" in str(output) for output in notebook.cells[-1].outputs) == 5
 
 
 def test_data_files_and_helper_modules_travel_with_any_course(tmp_path):

@@ -39,6 +39,6 @@ def test_run_all_reaches_the_end_of_every_release(chromium, course, lab, tmp_pat
         assert [each for each in outputs if each["output_type"] == "error" or each.get("name") == "stderr"] == [], path
         done, asked = re.search(r"(\d+) of (\d+) done", str(cells[-1]["outputs"])).groups()
         if state is courses.solved:
-            assert done == asked and "waiting for" not in str(outputs), path
+            assert done == asked and not re.search("waiting for|Once you have written", str(outputs)), path
         else:
             assert done == "0", path

@@ -170,13 +170,3 @@ def test_validate_fails_while_a_public_check_does(python, course, tmp_path):
     failed = validate(WRONG)
     assert "VALIDATION FAILED ON 1 CELL" in failed and "Your values match a filter" in failed
     assert "Success" in validate(RIGHT)
-
-
-@pytest.mark.parametrize("assignment", ["probability", "information", "language-models", "time-series", "decisions"])
-def test_a_solved_release_runs_from_top_to_bottom(python, course, tmp_path, assignment):
-    folder = fetch(course, tmp_path, assignment, courses.solved(course, assignment))
-    options = ["--to=notebook", "--execute", "--stdout", "--ExecutePreprocessor.skip_cells_with_tag=none"]
-    command = [python, "-m", "nbconvert", *options, f"{assignment}.ipynb"]
-    done = subprocess.run(command, cwd=folder, env=environment(python, tmp_path), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert re.search(r'"(\d+) of \1 done', done.stdout) and "Once you have written" not in done.stdout
