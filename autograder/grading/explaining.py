@@ -87,7 +87,7 @@ def _finding(job: Job, scored: Scored, shown: OpenRun, cell: Cell) -> Finding:
     slot, reply, failed = run.notebook.tests[cell], run.results[cell].reply, run.failed_cell(cell)
     for each in filter(None, (cell, *run.notebook.answers(slot), failed)):
         if each in run.results and (reason := run.results[each].stopped):
-            seconds = job.function_seconds if each is cell and slot.scored else job.cell_seconds
+            seconds = call_step(job, slot.scored, True).seconds if each is cell and slot.scored else job.cell_seconds
             return messages.stopped(reason, seconds, job.policy.limits)
     sources = _sources(run)
     if failed and _same_failure(run, shown, failed) and (error := shown[failed].cause):

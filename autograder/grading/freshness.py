@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from autograder.course.code import imported_modules
 from autograder.course.course import Course
+from autograder.course.dependencies import files_used
 from autograder.course.files import digest_of
 from autograder.gradebook.book import reading
 from autograder.gradebook.read import Record
@@ -37,7 +38,8 @@ class Freshness:
         self._shared = Digests(caches / "shared.digests", mode)
         self._libraries = Libraries([find(name).kernel for name in job.kernels], self._shared)
         self._fingerprint = job.digest()
-        data = [self._shared.of_tree(path) for path in (*map(Path, job.policy.readable), *self._exercise_files())]
+        used = files_used(course.root, job.exercise_texts)
+        data = [self._shared.of_tree(path) for path in (*map(Path, job.policy.readable), *used)]
         self._tests = digest_of({job.assignment.tests_digest(): ascii((job.exercise_texts, data)).encode()})
 
     @property
@@ -92,17 +94,6 @@ class Freshness:
     def _imports(self, code: Iterable[str]) -> set[str]:
         modules = {module.partition(".")[0] for module in imported_modules("\n".join(code))}
         return set(filter(Libraries.counts, modules))
-
-    def _exercise_files(self) -> list[Path]:
-        """Data and helper modules in `exercises/` that the assignment's own exercises name."""
-        text = "\n".join(self._job.exercise_texts)
-        modules = {f"{part}.py" for module in imported_modules(text) for part in module.split(".")}
-        paths = sorted((self._course.root / "exercises").rglob("*")) if text else []
-        return [
-            path
-            for path in paths
-            if path.name in modules or (path.suffix != ".py" and path.is_file() and path.name in text)
-        ]
 
 
 def _code_in(files: Mapping[str, bytes]) -> list[str]:

@@ -99,7 +99,7 @@ class _Judge:
             stopped = [Outcome(error=TooSlowError.__name__)] * len(batch.cases)
             outcomes += outcomes_in(self._call(name, stand_ins, number), len(batch.cases)) or stopped
         cells = self._notebook.cells if again else self._notebook.above(test)
-        sources = [cell.source for cell in cells if cell.kind == "code"]
+        sources = [cell.source for cell in cells if cell.kind == "code" and cell not in self._notebook.tests]
         return Judged(name, part.judge(outcomes, sources), frozenset(result.reply.uses), again, stand_ins)
 
     def call_again(self, test: Cell, name: str, stand_ins: Sequence[str] = ()) -> Judged | None:

@@ -98,7 +98,7 @@ class Simulation:
 
 
 def _draw_mistake(rng: random.Random, part: Part, slip: str | None) -> Planted:
-    names = list(part.misconceptions)
+    names = [name for name, wrong in part.misconceptions.items() if not isinstance(wrong, type)]  # not classes
     if not names or rng.random() < _BLANK_SHARE:
         return Planted("blank")
     if slip and rng.random() < _SLIP_SHARE:

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import random
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
@@ -14,7 +15,8 @@ import numpy as np
 
 from autograder.judge.errors import UnfitError
 from autograder.judge.function_source import library_name, source_of
-from autograder.student.values import plain
+from autograder.student.values import Table, fresh, plain
+from autograder.student.values.as_code import as_code
 from autograder.student.values.types import Recipe, first_opaque
 from autograder.student.wording import show
 
@@ -63,7 +65,12 @@ def carried(value: Any) -> Any:
         return value
     if recipe := _generator(value) or _collection(value) or _code(value):
         return recipe
+    if (pandas := sys.modules.get("pandas")) and isinstance(value, pandas.Index):
+        table = carried(pandas.Series(0, value))
+        return Recipe(f"{as_code(table)}.index", "made = table.index", {"table": table})
     result = plain(value)
+    if isinstance(result, Table) and (lost := _types(value) - _types(fresh(result))):
+        raise UnfitError(f"A column of type {min(lost)} cannot be sent to a student's code. Convert it with `astype`.")
     changed = isinstance(value, np.ndarray) and (type(value) is not np.ndarray or value.dtype.kind == "V")
     if changed or (opaque := first_opaque(result)):
         name = f"{type(value).__name__} of {value.dtype}" if changed else opaque and opaque.type_name
@@ -74,6 +81,10 @@ def carried(value: Any) -> Any:
     if isinstance(value, Iterator):
         return Recipe(f"iter({show(result)})", "made = iter(items)", {"items": result})
     return result
+
+
+def _types(table: Any) -> set[str]:
+    return set(map(str, table.dtypes if table.ndim == 2 else [table.dtype]))
 
 
 def _generator(value: Any) -> Recipe | None:

@@ -28,6 +28,8 @@ class Place(NamedTuple):
         return cls(frame.f_code.co_filename, frame.f_lineno)
 
     def error(self, sentence: str) -> ExerciseError:
+        if "FileNotFoundError" in sentence:
+            sentence += ". Read the assignment's data files with `exercise.file(name)`."
         return ExerciseError(f"{self.file}, line {self.line}: {' '.join(sentence.split())}")
 
     @contextmanager

@@ -1,6 +1,7 @@
 """Compare a plain answer with the expected one: type first, then shape and labels, then value."""
 
 import cmath
+import math
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -19,6 +20,7 @@ from .conforming import (
     in_order,
     is_gap,
     labels_of,
+    sort_key,
     type_of,
 )
 from .values.reading import as_float
@@ -87,6 +89,9 @@ def _conformed(got: Any, want: Any, pairs: Iterable[tuple[Any, Any, Any]], step:
 def _sequence(got: Any, want: Any) -> Any:
     if _packed_alike(got, want):
         return got
+    if _ranked_otherwise(got, want):
+        reason = "Its categories are in the wrong order."
+        raise MismatchError("value", got.categories, want.categories, reason=reason)
     items = as_rows(got, got, want)
     if len(items) != len(want):
         raise MismatchError("shape", got, want)
@@ -116,10 +121,20 @@ def _table(got: Table, want: Table) -> Table:
     for aspect, theirs, wanted in (("columns", got.columns, want.columns), ("index", got.index, want.index)):
         if theirs is not None and wanted is not None and not equal(labels_of(theirs), labels_of(wanted), _OF_LABELS):
             raise MismatchError("labels", got, want, aspect=aspect)
+    if any(map(_ranked_otherwise, got.data, want.data)):
+        raise MismatchError("labels", got, want, aspect="types")
     for aspect in want.strict:
         if not equal(trait(got, aspect), trait(want, aspect)):
             raise MismatchError("labels", got, want, aspect=aspect)
     return got
+
+
+def _ranked_otherwise(got: Any, want: Any) -> bool:
+    """Whether both are ordered categories, and put those that they share in different orders."""
+    if not all(isinstance(each, Cells) and each.ordered and each.categories is not None for each in (got, want)):
+        return False
+    theirs, wanted = (dict.fromkeys(map(sort_key, rows(each.categories))) for each in (got, want))
+    return [key for key in theirs if key in wanted] != [key for key in wanted if key in theirs]
 
 
 def trait(table: Table, aspect: str) -> list[Any]:
@@ -145,10 +160,14 @@ def _same_number(got: Any, want: Any, tolerance: Tolerance) -> bool:
     if isinstance(got, Fraction | Decimal) and not isinstance(want, int) and got == as_float(got):
         got = float(got)  # it may have been made from one
     if isinstance(want, float | complex) or (isinstance(got, float) and not isinstance(want, int)):
-        got, want = (each if isinstance(each, float | complex) else as_float(each) for each in (got, want))
+        got = got if isinstance(got, float | complex) else as_float(got)
+        want = want if isinstance(want, float | complex) else as_float(want)
         if not (cmath.isfinite(want) and cmath.isfinite(got)):
             return bool(got == want or (got != got and want != want))
-        return bool(np.abs(got - want) <= tolerance.absolute + tolerance.relative * np.abs(want))
+        gap = got - want
+        return math.hypot(gap.real, gap.imag) <= tolerance.absolute + tolerance.relative * math.hypot(
+            want.real, want.imag
+        )
     if isinstance(got, float) and not cmath.isfinite(got):
         return False
     if isinstance(want, Fraction) and isinstance(got, Fraction):

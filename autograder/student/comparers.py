@@ -65,6 +65,7 @@ class AnyOrder(Comparer):
     """With `depth` 2, the order within each item is free too."""
 
     depth: int = 1
+    keeps_form = False  # a set will do
     advice = "The order does not matter here, so look for an item that is missing, extra or repeated."
 
     def lined_up(self, got: Any, want: Any, tolerance: Tolerance) -> tuple[Any, Any]:
@@ -143,6 +144,7 @@ class UpToSign(UpToScale):
 class UpToLabels(Comparer):
     """The same items share a label, whatever the labels are."""
 
+    keeps_form = False
     advice = "What the groups are called does not matter: only which items share one."
 
     def mismatch(

@@ -14,6 +14,7 @@ from .values.types import SEQUENCES, Array, Cells, Labels, Missing, Table, rows
 REAL = (int, float, Fraction, Decimal)
 NUMBER = (*REAL, complex)
 SETS = (set, frozenset)
+_NUMERIC = (np.ndarray, *REAL)
 
 
 @dataclass
@@ -51,6 +52,8 @@ def column_of(table: Table, position: int = 0) -> Any:
 
 def as_number(got: Any, want: Any) -> Any:
     """`got` as a single number of a type that can be compared with `want` without loss."""
+    if type(got) is type(want):
+        return got
     if not isinstance(got, (*NUMBER, Missing)):
         items = _flattened(got, got, want)
         if len(items) != 1:
@@ -86,8 +89,10 @@ def as_rows(value: Any, got: Any, want: Any) -> list[Any]:
 
 def as_array(got: Any, want: Array) -> Array:
     """`got` in the shape of `want`: as floats, or as its own numbers if those must be compared exactly."""
+    if isinstance(got, np.ndarray) and got.shape == want.shape and got.dtype == want.dtype == float:
+        return got
     exact = want.dtype.kind != "f"
-    numbers = _nested_numbers(got, got, want)
+    numbers = nested_numbers(got, got, want)
     try:
         array = np.asarray(numbers)
     except ValueError:  # rows of unequal length
@@ -101,8 +106,8 @@ def as_array(got: Any, want: Array) -> Array:
     return (array if exact else array.astype(float, copy=False)).reshape(want.shape)
 
 
-def _nested_numbers(value: Any, got: Any, want: Any) -> Any:
-    if isinstance(value, (np.ndarray, *REAL)):
+def nested_numbers(value: Any, got: Any, want: Any) -> Any:
+    if isinstance(value, _NUMERIC):
         return value
     if isinstance(value, complex | Missing):
         try:
@@ -112,7 +117,7 @@ def _nested_numbers(value: Any, got: Any, want: Any) -> Any:
     if isinstance(value, Table) and value.columns is None and isinstance(value.data[0], np.ndarray):
         return value.data[0]
     items = as_rows(value, got, want)
-    return items if {float, int}.issuperset(map(type, items)) else [_nested_numbers(each, got, want) for each in items]
+    return items if {float, int}.issuperset(map(type, items)) else [nested_numbers(each, got, want) for each in items]
 
 
 def sort_key(value: Any) -> tuple[Any, ...]:

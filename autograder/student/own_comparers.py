@@ -11,9 +11,9 @@ import numpy as np
 from .calls import call_with, quietly
 from .compare import Tolerance, conform, equal, mismatch
 from .comparers import Comparer
-from .conforming import MismatchError, as_rows
+from .conforming import MismatchError, as_rows, nested_numbers
 from .values import fresh
-from .values.types import SEQUENCES, Table, first_opaque
+from .values.types import SEQUENCES, Cells, Table, first_opaque
 
 UNDECIDED = "The comparison that this exercise uses could not judge this result."
 
@@ -61,6 +61,9 @@ class Own(Comparer):
     def alike(self, one: Any, other: Any, tolerance: Tolerance) -> bool:
         return equal(one, other, tolerance)
 
+    def discreetly(self, wrong: MismatchError) -> str:
+        return "It is not a right answer." if wrong.kind == "value" else ""
+
 
 def _like(got: Any, want: Any) -> Any:
     """The answer as an object, and in the kind of sequence that the reference returns."""
@@ -76,9 +79,11 @@ def _like(got: Any, want: Any) -> Any:
     if isinstance(want, list | tuple):
         models = want if len(want) == len(items) else [*want[:1], None][:1] * len(items)
         return type(want)(map(_like, items, models))
-    with suppress(ValueError):
-        return np.array(fresh(items))
-    return fresh(got)
+    if isinstance(got, np.ndarray | Cells):
+        return np.asarray(fresh(got))
+    with suppress(ValueError, MismatchError):
+        return np.array(nested_numbers(got, got, want))
+    return np.array(fresh(items), object)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from .cost import is_own
 LOOPS = "loops"
 _LOOP_NODES = (ast.For, ast.AsyncFor, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_Scope = dict[str, list[ast.AST | str]]  # what each name is bound to: a definition, an expression or an import's name
 
 
 class ForbiddenError(Exception):
@@ -61,10 +62,11 @@ class _Code:
     """What each name of a notebook stands for at its end."""
 
     def __init__(self, statements: list[ast.stmt]) -> None:
-        self._bound: dict[str, list[ast.AST | str]] = {}  # a definition, an expression, or an import's full name
+        self._bound: _Scope = {}
         self._starred: list[str] = []
         self._statements = statements
-        self._local: dict[ast.AST, dict[str, list[ast.AST | str]]] = {}
+        self._known: dict[tuple[ast.AST | str, int], list[str]] = {}
+        self._local: dict[ast.AST, _Scope] = {}
         for statement in statements:
             for name, meaning in self._bindings(statement, deep=False):
                 builds_on_itself = isinstance(meaning, ast.expr) and name in _names_in(meaning)
@@ -91,7 +93,7 @@ class _Code:
 
     def reached_from(self, answer: str) -> Iterator[ast.AST]:
         """The answer's code, and that of the functions and classes that it names. Data that it only reads is not."""
-        names = [answer]
+        names, seen = [answer], {answer}
         for name in names:
             for root in self._bound.get(name, ()):
                 if isinstance(root, str):
@@ -99,13 +101,14 @@ class _Code:
                 scope = self._scope(root)
                 for node in ast.walk(root) if name == answer else _as_code(root):
                     self._local[node] = scope
-                    if isinstance(node, ast.Name) and node.id not in scope and node.id not in names:
+                    if isinstance(node, ast.Name) and node.id not in scope and node.id not in seen:
                         names.append(node.id)
+                        seen.add(node.id)
                     yield node
 
-    def _scope(self, root: ast.AST) -> dict[str, list[ast.AST | str]]:
+    def _scope(self, root: ast.AST) -> _Scope:
         """The names that are local anywhere inside."""
-        scope: dict[str, list[ast.AST | str]] = {}
+        scope: _Scope = {}
         for node in ast.walk(root):
             if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)):
                 scope[node.arg if isinstance(node, ast.arg) else node.id] = []
@@ -128,7 +131,12 @@ class _Code:
         """The full names that an expression may stand for."""
         return self._meanings(node, self._local[node], 8)
 
-    def _meanings(self, node: ast.AST | str, scope: dict[str, list[ast.AST | str]], depth: int) -> list[str]:
+    def _meanings(self, node: ast.AST | str, scope: _Scope, depth: int) -> list[str]:
+        if (node, depth) not in self._known:  # or aliases of aliases would take exponential time
+            self._known[node, depth] = list(dict.fromkeys(self._resolved(node, scope, depth)))[:20]
+        return self._known[node, depth]
+
+    def _resolved(self, node: ast.AST | str, scope: _Scope, depth: int) -> list[str]:
         match node if depth else None:
             case str(name):
                 return [name]

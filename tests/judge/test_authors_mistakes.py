@@ -47,6 +47,8 @@ MISTAKES = [
     ("def same(a, b):\n    return a.x\n@ex.reference(compare=same)\ndef f(v): return v\n" + CASES, 2, "AttributeError"),
     ("def same(a, b):\n    assert a == b\n@ex.reference(compare=same)\ndef f(v): return v\n" + CASES, 3, "must return"),
     ("@ex.reference()\nclass f: pass\n" + CASES, 5, "a script in quotes"),
+    ("@ex.reference()\nclass f: pass\nf.cases('a')(lambda rng: ['print(f())'])", 1, "without `print`"),
+    ("data = pd.read_csv('crime.csv')\n" + F, 1, "with `exercise.file(name)`"),
     ("@ex.value()\ndef f(): print(1)", 1, "must return its value"),
     ("@ex.value()\ndef f():\n    return {}['a']", 3, "raises KeyError"),
     ("ex.choice('f', right='a', wrong={'a': 'No.'})", 1, "distinct lower-case letters"),

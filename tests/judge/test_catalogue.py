@@ -4,6 +4,7 @@ import pickle
 
 import pytest
 
+from autograder.course.dependencies import files_used
 from autograder.judge.catalogue import Catalogue
 from autograder.judge.errors import ExerciseError
 
@@ -81,3 +82,13 @@ def test_it_travels_with_its_data_and_follows_a_change_in_it():
     files = {"a.py": declaring("int(ex.file('n.txt').read())")}
     sent = pickle.loads(pickle.dumps(catalogue(files, data={"n.txt": b"4"})))
     assert (sent.parts["q1"].hidden[0].expected, answer(files, data={"n.txt": b"5"})) == (4, 5)
+
+
+def test_an_exercise_depends_on_the_modules_and_the_data_that_it_reaches(tmp_path):
+    files = {"helpers.py": "from lib import deep", "lib/deep.py": "open('data/key.csv')", "data/key.csv": ""}
+    files |= {"exercises/week1/table.txt": "", "exercises/other.txt": "", "unused.py": ""}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    used = files_used(tmp_path, ["import numpy, helpers\nHERE / 'table.txt'"])
+    assert used == sorted(tmp_path / name for name in list(files)[:4])

@@ -231,6 +231,8 @@ UNLIKE = [
     (pd.Series([*range(50), 0]), pd.Series([*range(50), 1])),
     ("x" * 500 + "a" + "x" * 500, "x" * 500 + "b" + "x" * 500),
     (object(), object()),
+    (pd.Categorical(["a"], ["a", "b"], True), pd.Categorical(["a"], ["b", "a"], True)),
+    tuple(pd.Series(pd.Categorical(["a"], list(order), True)) for order in ("ab", "ba")),
 ]
 
 
@@ -261,12 +263,21 @@ def test_a_difference_in_a_table_names_its_row_and_column():
 def test_the_standard_librarys_containers_arrive_as_themselves():
     Point = namedtuple("Point", "x y")
     values = [Counter("aab"), OrderedDict(a=1), defaultdict(list, a=[1]), deque([1], 3), range(5), bytearray(b"a")]
-    for value in values:
+    for value in [*values, pd.date_range("2026", periods=2, name="day")]:
         assert repr(fresh(across(carried(value), trusted=True))) == repr(value)
     assert fresh(across(carried([Point(1, 2)]), trusted=True))[0].y == 2
 
 
-@pytest.mark.parametrize("value", [object(), [{"a": object()}], np.ma.array([1], mask=[1]), np.zeros(1, "i4,f4")])
+@pytest.mark.parametrize(
+    "value",
+    [
+        object(),
+        [{"a": object()}],
+        np.ma.array([1], mask=[1]),
+        np.zeros(1, "i4,f4"),
+        pd.Series([0], dtype="Sparse[int]"),
+    ],
+)
 def test_an_argument_that_would_change_is_refused(value):
     with pytest.raises(UnfitError, match="cannot be sent"):
         carried(value)

@@ -64,6 +64,10 @@ class StepByStep(Comparer):
                 return wrong.inside(got, want, ("index", step))
         return None
 
+    def unfit(self, want: Any) -> str:
+        checked = any(value is not None for value in want)
+        return "" if checked else "no line of the script gives a value; write `x.total()`, without `print`"
+
 
 @dataclass
 class ScriptSpec(FunctionSpec):

@@ -186,6 +186,8 @@ class _Reader:
             case _:
                 raise ValueError("not an array")
         sizes = self._shape(shape)
+        if width := re.fullmatch(r"[<>|][US](\d{1,3})", dtype):  # every item takes the room of the widest
+            self._spend(int(width[1]) * len(stored) // 4)
         if len(stored) != math.prod(sizes) or (dtype == "category" and not _is_column(categories)):
             raise ValueError("not an array")
         return Cells(dtype[:100], sizes, stored, categories if dtype == "category" else None, ordered)
