@@ -1,9 +1,8 @@
 """The instructor's side of an assignment, as plain data: each cell as written, as released and as tested."""
 
 import json
-import re
 from contextlib import chdir
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -16,61 +15,17 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, InstantiateTests, SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder.course import titles
-from autograder.course.attachments import shown_in
-from autograder.course.code import defined_names, mentioned_names
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, did_you_mean
 from autograder.course.files import digest_of, list_files
 from autograder.course.kit_data import checked_names
+from autograder.course.slots import Slot as Slot
+from autograder.course.slots import link, name_exercises
 from autograder.judge.catalogue import Catalogue, own_files
 from autograder.judge.errors import ExerciseError
-from autograder.judge.score_cells import scored_name
 
 _COPIED_BYTES, _DISK_BLOCK = 100_000, 4096
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
-
-
-@dataclass
-class Slot:
-    """One cell of the instructor's notebook."""
-
-    kind: str  # the cell type
-    role: str  # "answer", "test", "given" (locked) or "free"
-    id: str | None
-    metadata: dict[str, Any]
-    model: str  # with the solution
-    source: str  # with the hidden tests and the mark scheme, and a stub in place of the solution
-    released: str
-    attachments: dict[str, Any] | None = None  # all of them, the model answer's too
-    recipe: str = ""  # where AUTOTEST lines wrote its tests: the cell as written, and the templates
-    scored: str | None = None  # the answer that a test hands to the judge
-    names: frozenset[str] = frozenset()  # what an answer is there to define
-    answers: list[int] = field(default_factory=list)  # the slots whose work a graded cell marks
-    part: str = ""  # what a graded cell is called in feedback and reports
-    exercise: str = ""
-    title: str = ""
-
-    @property
-    def tag(self) -> dict[str, Any]:
-        tag: dict[str, Any] = self.metadata.get("nbgrader", {})
-        return tag
-
-    @property
-    def grade_id(self) -> str:
-        return str(self.tag.get("grade_id", "")) if self.role != "free" else ""
-
-    @property
-    def graded(self) -> bool:
-        return bool(self.tag.get("grade") or self.tag.get("task"))
-
-    def pictures(self, text: str) -> dict[str, Any]:
-        """The attachments that one of its three texts shows."""
-        return shown_in(text, self.attachments)
-
-    @property
-    def points(self) -> float:
-        return float(self.tag.get("points", 0))
 
 
 @dataclass
@@ -149,7 +104,7 @@ def load_assignment(course: Course, assignment: str, unreleased: bool = False) -
     files = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
     catalogue = _catalogue(course, assignment, notebooks, files)
     for notebook in notebooks:
-        _name_exercises(catalogue, notebook.slots)
+        name_exercises(catalogue, notebook.slots)
     return Assignment(assignment, notebooks, files, course.editable_files(assignment), catalogue)
 
 
@@ -180,7 +135,7 @@ def _source_notebook(course: Course, assignment: str, name: str) -> SourceNotebo
         if not language.lower().startswith("python"):
             raise ValueError(f"it is written in {language}, and only Python can be graded. Use stock nbgrader for it.")
         slots = _slots(course, notebook, {"metadata": {"path": str(path.parent), "name": name}})
-        _link(slots)
+        link(slots)
     except Exception as error:  # nbgrader's preprocessors raise plain Exception
         raise CourseError(f"{path}: {error}") from error
     return SourceNotebook(name, json.loads(json.dumps(notebook.metadata)), slots)
@@ -236,54 +191,3 @@ def _role(cell: Any) -> str:
     if utils.is_grade(cell) and cell.cell_type == "code":
         return "test"
     return "given" if utils.is_locked(cell) or utils.is_task(cell) else "free"
-
-
-def _link(slots: list[Slot]) -> None:
-    """Work out which answers each graded cell marks."""
-    tested = set(re.findall(r"\w+", "\n".join(slot.source for slot in slots if slot.role == "test")))
-    last_answer: list[int] = []
-    for index, slot in enumerate(slots):
-        if slot.role == "answer":
-            defined = defined_names(slot.model) if slot.kind == "code" else frozenset()
-            slot.names = defined & tested or defined
-            slot.answers = [index]
-            if slot.kind == "code":
-                last_answer = [index]
-        elif slot.role == "test":
-            slot.scored = scored_name(slot.source)
-            latest = {name: i for i, earlier in enumerate(slots[:index]) for name in earlier.names}
-            used = {latest[word] for word in re.findall(r"\w+", slot.scored or slot.source) if word in latest}
-            slot.answers = sorted(used) or last_answer
-
-
-def _name_exercises(catalogue: Catalogue, slots: list[Slot]) -> None:
-    """A declared exercise brings its own name. Other parts are called after their heading, or else after themselves."""
-    prose = [slot.released if slot.kind == "markdown" else "" for slot in slots]
-    sections = titles.sections(prose, deepest=2 if any(slot.scored for slot in slots) else 6)
-    graded = [(slot, section) for slot, section in zip(slots, sections, strict=True) if slot.graded]
-    headings = titles.section_titles([section for _, section in graded])
-    parts = titles.numbered([_part_name(slot, slots) for slot, _ in graded])
-    # A part before the section's first scored one belongs to that one's exercise, and a later part to the last one's.
-    declared = {section: slot.scored for slot, section in reversed(graded) if slot.scored}
-    for (slot, section), part in zip(graded, parts, strict=True):
-        slot.part = slot.scored or part
-        slot.exercise = slot.title = headings.get(section, part)
-        if slot.scored:
-            declared[section] = slot.scored
-        if section in declared:
-            spec = catalogue.parts[declared[section]].spec
-            slot.exercise, slot.title = spec.exercise, spec.title
-
-
-def _part_name(slot: Slot, slots: list[Slot]) -> str:
-    """The grade id if the instructor chose it, and otherwise what the part is about."""
-    if slot.scored or not titles.is_generated(slot.grade_id):
-        return slot.grade_id
-    if slot.role != "test":
-        functions = re.findall(r"(?m)^(?:def|class) +(\w+)", slot.released) if slot.kind == "code" else []
-        otherwise = "task" if slot.role != "answer" else "code" if slot.kind == "code" else "written answer"
-        return ", ".join(functions[:3]) or otherwise
-    asked = {name for index in slot.answers for name in slots[index].names} & mentioned_names(slot.source)
-    # A name that only a solution and a hidden test use is not ours to give away.
-    public = asked & {name for each in slots for name in re.findall(r"\w+", each.released)}
-    return ", ".join(sorted(public)[:3]) or "test"

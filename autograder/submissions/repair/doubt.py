@@ -134,14 +134,18 @@ def overwritten_answers(sheet: Alignment, unsure: set[int]) -> set[int]:
 
 def with_dependants(sheet: Alignment, doubtful: set[int]) -> set[int]:
     """Doubt passes to whatever is computed from a doubtful answer, or is tested on a value that one left behind."""
-    found, unsure_names = set(doubtful), frozenset[str]()
-    for cell in (cell for cell in sheet.cells if doubtful and cell.kind == "code"):
+    if not doubtful:
+        return doubtful
+    found, unsure, unwritten = set(doubtful), set[str](), set[str]()
+    for cell in (cell for cell in sheet.cells if cell.kind == "code"):
         index = sheet.index_of.get(cell)
-        answers = sheet.slots[index].answers if index is not None else []
-        defined = defined_names(cell.source) if "NotImplemented" not in cell.source else frozenset()
-        if index in doubtful or unsure_names & needed_names(cell.source):
+        answers, asked = ([], ()) if index is None else (sheet.slots[index].answers, sheet.slots[index].names)
+        needed, defined = needed_names(cell.source), defined_names(cell.source).union(asked)
+        stops_short = "NotImplemented" in cell.source or bool(needed & unwritten)  # and leaves the old values
+        unwritten = unwritten | defined if stops_short else unwritten - defined
+        if index in doubtful or needed & unsure:
             found.update(answers)
-            unsure_names |= defined | (sheet.slots[index].names if index is not None else frozenset())
-        else:
-            unsure_names -= defined
+            unsure |= defined
+        elif not stops_short:
+            unsure -= defined_names(cell.source)
     return found
