@@ -44,7 +44,7 @@ def _is_installed(module: ModuleType) -> bool:
     if module.__name__.partition(".")[0] == "autograder":
         return module.__name__.startswith("autograder.student.")
     file = getattr(module, "__file__", None)
-    return module.__name__ != "__main__" and (file is None or file.startswith(_LIBRARIES))
+    return module.__name__ != "__main__" and (file is None or file.startswith(_LIBRARIES) or "-packages" in file)
 
 
 def source_of(function: Any) -> tuple[Definition, dict[str, Any]] | None:

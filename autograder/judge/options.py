@@ -67,13 +67,10 @@ def _restriction(given: Any) -> str:
             return given
         first, dot, rest = given.partition(".")
         name = f"{_USUAL_NAMES.get(first, first)}{dot}{rest}"
-        if (
-            (thing := pydoc.locate(name)) is not None
-            and dot
-            and not inspect.isclass(pydoc.locate(name.rpartition(".")[0]))
-        ):
+        thing, owner = pydoc.locate(name), name.rpartition(".")[0]
+        if inspect.ismodule(thing) or (thing is not None and owner and inspect.ismodule(pydoc.locate(owner))):
             return name
     if thing is None or not (found := library_name(thing)):
-        raise UnfitError(f'`forbid=` takes "loops", a library\'s function or module, or ".method", and not {given!r}.')
+        raise UnfitError(f'`forbid=` takes "loops", an installed function or module, or ".method", and not {given!r}.')
     module, path = found
     return f".{path.rpartition('.')[2]}" if "." in path else ".".join(filter(None, (module, path)))

@@ -3,9 +3,10 @@
 from typing import Any
 
 from autograder.judge.arguments import as_array
-from autograder.student.comparers import AnyOrder, SameTable, UpToLabels, UpToScale, UpToSign
+from autograder.student.comparers import UpToLabels, UpToScale, UpToSign
 from autograder.student.distributions import SameDistribution
 from autograder.student.fitted import Estimates, Predictions
+from autograder.student.orders import AnyOrder, SameTable
 from autograder.student.plots import SamePlot
 
 any_order = AnyOrder

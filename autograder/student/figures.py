@@ -89,7 +89,7 @@ def _read(axes: Any) -> dict[str, Any]:
     legend, whole = axes.get_legend(), getattr(axes.figure, "_suptitle", None)
     titles = [*(axes.get_title(side) for side in ("left", "center", "right")), whole.get_text() if whole else ""]
     lines = [line for line in axes.lines if len(line.get_xydata())]
-    dots = [_line_data(line) for line in lines if line.get_linestyle() == "None"]
+    dots = [_line_data(line)[:, :2] for line in lines if line.get_linestyle() == "None"]
     dots += [
         np.ma.filled(each.get_offsets(), np.nan) for each in axes.collections if type(each).__name__ == "PathCollection"
     ]
@@ -109,12 +109,17 @@ def _read(axes: Any) -> dict[str, Any]:
 
 
 def _line_data(line: Any) -> Array:
-    data, given = np.array(line.get_xydata(), float), line.get_xdata()
-    if hasattr(next(iter(given), None), "to_timestamp"):  # pandas counts periods, where Matplotlib counts days
-        from matplotlib.dates import date2num
+    """Its x and y. Where pandas draws dates as periods, x is the start of each, and a third column its end."""
+    data, frequency = np.array(line.get_xydata(), float), getattr(line.axes, "freq", None)
+    if not frequency or line.get_transform() is not line.axes.transData or not np.isfinite(data[:, 0]).all():
+        return data
+    from matplotlib.dates import date2num
 
-        data[:, 0] = date2num([period.to_timestamp() for period in given])
-    return data
+    period = sys.modules["pandas"].Period
+    starts, ends = (
+        date2num([period(ordinal=int(x) + i, freq=frequency).start_time for x in data[:, 0]]) for i in (0, 1)
+    )
+    return np.column_stack([starts, data[:, 1], ends])
 
 
 def _bars(axes: Any) -> Iterator[tuple[Any, float]]:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ from .calls import call_with, quietly
 from .compare import Tolerance, conform, equal, mismatch
 from .comparers import Comparer
 from .conforming import MismatchError, as_rows, nested_numbers
-from .values import fresh
-from .values.types import SEQUENCES, Cells, Table, first_opaque
+from .values import count_values, fresh
+from .values.types import SEQUENCES, Cells, Keywords, Table, first_opaque
 
 UNDECIDED = "The comparison that this exercise uses could not judge this result."
 
@@ -23,22 +23,44 @@ class Own(Comparer):
     """A function of (got, expected), or of those and the case's arguments. Text, or a failed assert, is a reason."""
 
     function: Callable[..., Any]
+    parameters: list[str] = field(default_factory=list)  # the reference's
     keeps_form = False
     advice = "There may be more than one right answer. `Expected` shows one of them."
 
+    def for_parameters(self, parameters: list[str]) -> Comparer:
+        return replace(self, parameters=parameters)
+
+    @property
+    def _further(self) -> list[inspect.Parameter]:
+        try:
+            return list(inspect.signature(self.function).parameters.values())[2:]
+        except ValueError:  # a built-in function may have no signature
+            return []
+
     @property
     def sees_arguments(self) -> bool:
-        kinds = inspect.Parameter
-        third = list(inspect.signature(self.function).parameters.values())[2:3]
-        return any(each.default is kinds.empty and each.kind is not kinds.VAR_KEYWORD for each in third)
+        """Options of its own, such as those of `np.allclose`, are not arguments."""
+        return any(each.name in self.parameters or each.default is each.empty for each in self._further)
+
+    def _arguments(self, arguments: Sequence[Any]) -> list[Any]:
+        """Those that it asks for by the reference's names, or else all of them."""
+        has_keywords = bool(arguments) and isinstance(arguments[-1], Keywords)
+        positional, named = (arguments[:-1], arguments[-1].given) if has_keywords else (arguments, {})
+        if any(each.name not in self.parameters and each.default is each.empty for each in self._further):
+            return list(arguments)
+        by_name = dict(zip(self.parameters, positional, strict=False)) | named
+        return [Keywords({each.name: by_name[each.name] for each in self._further if each.name in by_name})]
 
     def verdict(self, got: Any, want: Any, arguments: Sequence[Any]) -> Any:
-        given = [_like(got, want), fresh(want), *(fresh(list(arguments)) if self.sees_arguments else ())]
+        given = [_like(got, want), fresh(want), *fresh(self._arguments(arguments))]
         with quietly():
             result = call_with(self.function, given)
         if result is None:
             raise TypeError("a comparer must return True, False or a reason")
-        return result if isinstance(result, str) else bool(np.all(result))
+        if isinstance(result, str):
+            return result
+        # `got == expected` on arrays is true of every element of an empty one.
+        return bool(np.all(result)) and bool(np.size(result) or not count_values(want))
 
     def mismatch(
         self, got: Any, want: Any, tolerance: Tolerance, arguments: Sequence[Any] = ()
@@ -97,6 +119,9 @@ class EachResult(Comparer):
         self, got: Any, want: Any, tolerance: Tolerance, arguments: Sequence[Any] = ()
     ) -> MismatchError | None:
         return self._first(got, want, lambda each, *pair: each.mismatch(*pair, tolerance, arguments))
+
+    def for_parameters(self, parameters: list[str]) -> Comparer:
+        return EachResult([each.for_parameters(parameters) for each in self.comparers])
 
     def alike(self, one: Any, other: Any, tolerance: Tolerance) -> bool:
         unlike = MismatchError("value", one, other)

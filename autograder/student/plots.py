@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .compare import Tolerance, close, equal
-from .comparers import AnyOrder, Comparer
+from .comparers import Comparer
 from .conforming import MismatchError
 from .figures import ReadFigure
-from .values.types import Recipe
+from .orders import AnyOrder
+from .values.types import Recipe, rows
 from .wording import counted, show, show_apart
 
 _TEXTS = ("x label", "y label", "title", "legend")
@@ -105,18 +106,29 @@ def _wrong_data(aspect: str, got: Any, want: Any, tolerance: Tolerance) -> tuple
     if not wrong:
         return None
     item = wrong.at(wrong.path[0][1]) if wrong.path else wrong
-    yours, expected = show_apart(item.got, item.want)
+    yours, expected = show_apart(*(tuple(rows(each)) for each in (item.got, item.want)))
     return f"the {noun} {yours}", f"the {noun} {expected}"
 
 
 def _same_line(got: Any, want: Any, tolerance: Tolerance) -> bool:
     """The same points, or the same curve through others: a straight line needs only its ends."""
+    got, want = _on_common_dates(got, want)
     if equal(got, want, tolerance):
         return True
     theirs, wanted = ([line[:, 0].min(), line[:, 0].max()] for line in (got, want))
     if not (equal(theirs, wanted, tolerance) and _lies_on(got, want, tolerance) and _lies_on(want, got, tolerance)):
         return False
     return _is_straight(want, tolerance) or all(map(_runs_one_way, (got, want)))
+
+
+def _on_common_dates(got: Any, want: Any) -> tuple[Any, Any]:
+    """Any date in a period stands for it, where one of the two lines was drawn through periods."""
+    for periods, dates in ((got, want), (want, got)):
+        if periods.shape[1] == 3 and len(periods) == len(dates):
+            inside = (periods[:, 0] <= dates[:, 0]) & (dates[:, 0] < periods[:, 2])
+            moved = np.column_stack([np.where(inside, dates[:, 0], periods[:, 0]), periods[:, 1]])
+            return (moved, want[:, :2]) if periods is got else (got[:, :2], moved)
+    return got[:, :2], want[:, :2]
 
 
 def _lies_on(points: Any, line: Any, tolerance: Tolerance) -> bool:
@@ -134,6 +146,7 @@ def _runs_one_way(line: Any) -> bool:
 
 
 def _lines_apart(got: Any, want: Any, tolerance: Tolerance) -> tuple[str, str]:
+    got, want = _on_common_dates(got, want)
     pairs = enumerate(zip(got, want, strict=False))
     position = next((i for i, (one, other) in pairs if not equal(one, other, tolerance)), None)
     if position is None:

@@ -90,4 +90,6 @@ def _methods(answer: Any) -> list[Any]:
 
 def expected_name(error: BaseException, names: Sequence[str]) -> str | None:
     """Which of these exceptions it is, or is a subclass of."""
-    return next((each.__name__ for each in type(error).__mro__ if each.__name__ in names), None)
+    # An answer that has not been written does not raise RuntimeError, whatever Python's classes say.
+    classes = [NotImplementedError] if isinstance(error, NotImplementedError) else type(error).__mro__
+    return next((each.__name__ for each in classes if each.__name__ in names), None)

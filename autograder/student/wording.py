@@ -78,7 +78,8 @@ def _single(value: Any, digits: int) -> str:
         return f"{hex(value)[:20]}…{hex(value)[-20:]}"
     if isinstance(value, Moment | Duration | Period):
         try:
-            return str(fresh(value))
+            made = fresh(value)
+            return str(np.datetime_as_string(made, "auto") if isinstance(made, np.datetime64) else made)
         except (ValueError, KeyError, OverflowError, ImportError, TypeError):
             return repr(value)
     if isinstance(value, Interval):

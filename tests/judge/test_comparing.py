@@ -145,6 +145,10 @@ PLOTS = {
         ["pd.Series(v, list('abcd')[: len(v)]).sort_values().plot.barh()"],
         ["plt.bar(list('dcba')[: len(v)], v)"],
     ),
+    "plt.plot(pd.date_range('2026', periods=len(v), freq='ME'), v)": (
+        ["pd.Series(v, pd.date_range('2026', periods=len(v), freq='ME')).plot()"],
+        ["pd.Series(v, pd.date_range('2026-02', periods=len(v), freq='ME')).plot()"],
+    ),
     "plt.hist(v, 3)": (["plt.stairs(*np.histogram(v, 3))"], ["plt.hist(v, 3, density=True)"]),
 }
 
@@ -170,6 +174,17 @@ def test_a_comparer_that_fails_on_a_well_formed_answer_leaves_it_to_a_person():
     part = function("int(v.argmax())", NUMBERS, "compare=lambda got, expected, v: v[got] == v[expected]")
     assert "person must mark" in verdict(part, "lambda v: 99").undecided
     assert verdict(part, "lambda v: 99 if len(v) == 3 else int(v.argmin())").undecided == ""
+
+
+def test_a_comparer_gets_the_arguments_that_it_names():
+    cases = "(1, 5), ag.call(4, high=9)"
+    for compare in (
+        "lambda got, expected, high: got == high - 1",
+        "lambda got, _, *a, **k: got + 1 in [*a[1:], *k.values()]",
+    ):
+        part = function("high - 1", cases, f"compare={compare}", "low, high")
+        assert [share(part, f"lambda low, high: {each}") for each in ("high - 1", "low")] == [1, 0]
+    assert share(function("high / 3", cases, "compare=np.allclose", "low, high"), "lambda low, high: high / 3") == 1
 
 
 def test_arguments_arrive_as_they_are_annotated():

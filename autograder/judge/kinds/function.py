@@ -43,6 +43,7 @@ class FunctionPart(Computed):
         if spec.trial.shown:  # the cases are the arguments of the author's probe, after the answer
             self.signature = inspect.Signature(list(inspect.signature(spec.trial.probe).parameters.values())[1:])
         spec.parameters = [name for name, each in self.signature.parameters.items() if each.kind != each.VAR_POSITIONAL]
+        spec.compare = spec.compare and spec.compare.for_parameters(spec.parameters)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         positional, named = as_passed(self._own_signature, arguments, keywords)

@@ -7,7 +7,8 @@ frozenset or dict of plain values; an ndarray of real numbers; or one of the cla
 """
 
 from .building import fresh
-from .encoding import from_data, to_data
+from .decoding import from_data
+from .encoding import to_data
 from .reading import plain
 from .types import MAX_VALUES, Array, Opaque, Table, TooLargeError, count_values
 
