@@ -156,6 +156,25 @@ def test_names_are_found_however_they_are_written(code, shown):
     assert Anonymiser([*roster, Student("wf", "芳", "王")], "").code(code) == shown
 
 
+def test_an_anonymous_message_loses_the_students_comment_and_keeps_numpys_words(tmp_path):
+    test = courses.graded("t", "np.testing.assert_allclose(half(4), 2)")
+    root = courses.make_course(
+        tmp_path, [courses.given("setup", "import numpy as np"), courses.solution("half", "x", "return x / 2"), test]
+    )
+    for student, body in [("max", "x / 3"), ("to", "x / 0  # ask `Pip` at lunch"), ("an", "x[0]  # " + "Squeak " * 60)]:
+        courses.submit(root, student, courses.solved(root, half=f"def half(x):\n    return {body}"))
+    courses.grade(root)
+    named, anonymous = (
+        write_report(ClassWork.read(Course.open(root), "hw"), each).read_text() for each in (False, True)
+    )
+    for aside in ("Pip", "lunch", "Squeak"):
+        assert aside in named and aside not in anonymous
+    assert "return x / 0" in anonymous and "someone" not in anonymous
+    message = Anonymiser([Student("s1", "Max", "To")], "").message
+    assert message("Not equal to tolerance. Max absolute difference: 1", "max(x)").count("someone") == 0
+    assert message("ValueError: Max was here", "raise ValueError('Max was here')") == "ValueError: someone was here"
+
+
 def test_a_gradebook_from_stock_nbgrader_gives_scores(root):
     expected = {key: row["points"] for key, row in printed_rows(root).items()}
     query(root, "delete from autograder_result")

@@ -10,6 +10,9 @@ from collections.abc import Iterable
 from autograder.gradebook.students import Student
 
 _STAND_IN = "someone"
+# Ordinary words of error messages that are also people's names.
+_PROSE = frozenset("an be by can do he line long mark may my no on so the to true value will".split())
+_COMMENT = re.compile(r"[ \t]*#[^\n]*")
 _WORD = re.compile(r"\w+(?:[-.@'’+]\w+)*")  # as wide as an id or an e-mail address
 _PIECE = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")  # "myAnn_2" is my, Ann and 2
 
@@ -45,6 +48,22 @@ class Anonymiser:
 
     def text(self, text: str) -> str:
         return _WORD.sub(self._without_names, unicodedata.normalize("NFC", text))
+
+    def message(self, text: str, source: str) -> str:
+        """What Python, a library or we said about this code. It may quote one of its lines, comment and all."""
+        for comment in sorted(_COMMENT.findall(source), key=len, reverse=True):
+            text = text.replace(comment.rstrip(), "") if comment.strip("# \t") else text
+        text = re.sub(r"`[^`\n]*`?", lambda quoted: re.sub(r"\s*#[^`]*", "", quoted[0]), text)  # if it was cut short
+        written = set(re.findall(r"\w+", source))
+
+        def unless_prose(found: re.Match[str]) -> str:
+            """ "Max absolute difference" is NumPy speaking, unless the student wrote "Max"."""
+            word = found[0]
+            ordinary = word.lower() in _PROSE or word.lower() in self._innocent
+            in_a_sentence = re.match(r" [a-z]", found.string[found.end() :])
+            return word if ordinary and in_a_sentence and word not in written else self._without_names(found)
+
+        return _WORD.sub(unless_prose, unicodedata.normalize("NFC", text))
 
     def _without_names(self, found: re.Match[str]) -> str:
         word = found[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograder.course.files import write_whole
-from autograder.gradebook.lateness import local
+from autograder.gradebook.lateness import clock
 from autograder.reports.analysis import FEWEST_TO_CORRELATE, Analysis
 from autograder.reports.anonymity import Anonymiser
 from autograder.reports.answers import ClassWork
@@ -32,7 +32,7 @@ def write_report(work: ClassWork, anonymous: bool = False) -> Path:
         .render(
             course_id=course.id,
             assignment=work.assignment,
-            written=f"{local(course.settings, datetime.now(UTC)):%d %b %Y, %H:%M %Z}",
+            written=clock(course.settings, datetime.now(UTC)),
             analysis=Analysis(work),
             fewest_to_correlate=FEWEST_TO_CORRELATE,
             without_findings=sum(record.result is None for record in work.graded),

@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import secrets
-import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,11 +11,12 @@ import msgspec
 from nbgrader.converters import GenerateFeedback
 
 from autograder.course.course import Course
-from autograder.course.files import SECRET, TIMESTAMP, replace_folder
-from autograder.gradebook.lateness import local
+from autograder.course.files import SECRET, replace_folder
+from autograder.gradebook.lateness import clock
 from autograder.gradebook.read import Mark, Record
 from autograder.gradebook.results import Item, NotebookResult
 from autograder.reports.chart import chart
+from autograder.reports.labels import giving_way, read_labels, stock_feedback_may_follow, with_stand_ins
 from autograder.reports.markup import environment
 
 _STAMPED = "<!doctype html><!-- {} -->\n"
@@ -55,6 +54,7 @@ class FeedbackWriter:
         self._force = force
         self._notebooks = course.notebooks(assignment)
         self._mode = course.file_mode(GenerateFeedback, 644)
+        self._gives_way = stock_feedback_may_follow(course)
 
     def write(self, record: Record) -> None:
         """Pages that already show this record are left alone."""
@@ -65,6 +65,7 @@ class FeedbackWriter:
         state = (
             _design_digest(),
             msgspec.json.encode(record.result),
+            self._gives_way,
             record.refused,
             record.timestamp,
             shown,
@@ -74,32 +75,32 @@ class FeedbackWriter:
         stamp = _STAMPED.format(hashlib.sha256(ascii(state).encode()).hexdigest()).encode()
         if not self._force and all(_begins_with(f"{folder}/{name}.html", stamp) for name in self._notebooks):
             return
-        # `nbgrader release_feedback` stops without these two, which only the exchange supplies.
-        files = {TIMESTAMP: b"", SECRET: secrets.token_hex(32).encode()}
+        pages = {name: stamp + page for name, page in self.pages(record).items()}
         submitted = self._course.path("submitted", self._assignment, record.student)
-        for name in files:
-            with suppress(OSError):
-                if stat.S_ISREG((info := (submitted / name).lstat()).st_mode) and info.st_size < 1000:
-                    files[name] = (submitted / name).read_bytes()
-        files |= {f"{name}.html": stamp + page for name, page in self.pages(record).items()}
+        files = self._labels(record, submitted)
         if (submitted / SECRET).exists():
             # Students' nbgrader asks the exchange for a page under each name that they handed in.
-            pages = {notebook.file: notebook.name for notebook in record.result.notebooks}
+            names = {notebook.file: notebook.name for notebook in record.result.notebooks if notebook.name in pages}
             for path in submitted.glob("*.ipynb"):
-                files.setdefault(f"{path.stem}.html", files[f"{pages.get(path.name, self._notebooks[0])}.html"])
+                files[f"{path.stem}.html"] = pages[names.get(path.name, self._notebooks[0])]
+        files |= {f"{name}.html": page for name, page in pages.items()}
         replace_folder(folder, files, self._mode, self._course.directory.groupshared)
 
     def pages(self, record: Record) -> dict[str, bytes]:
         """By notebook. The same record always gives the same bytes, by which Canvas is known to have them."""
-        found = (
-            {}
-            if record.held
-            else {notebook.name: notebook for notebook in record.result.notebooks}
-            if record.result
-            else {}
-        )
+        found = {notebook.name: notebook for notebook in record.result.notebooks} if record.result else {}
+        if record.held:  # its marks and comments are on earlier work, and may not have been released
+            found, record = {}, Record(record.student, refused=record.held)
         notebooks = (found.get(name) or NotebookResult(name, []) for name in self._notebooks)
         return {notebook.name: self._render(record, notebook).encode(errors="replace") for notebook in notebooks}
+
+    def _labels(self, record: Record, submitted: Path) -> dict[str, bytes]:
+        """Those of the work that the page describes. Newer work may have been collected and not yet graded."""
+        if record.held:
+            return with_stand_ins(read_labels(submitted))
+        autograded = self._course.path("autograded", self._assignment, record.student)
+        labels = with_stand_ins(read_labels(autograded if autograded.is_dir() else submitted))
+        return giving_way(self._course, autograded, labels) if self._gives_way else labels
 
     def _render(self, record: Record, notebook: NotebookResult) -> str:
         comments = {cell: text for (name, cell), text in record.comments.items() if name == notebook.name}
@@ -110,7 +111,7 @@ class FeedbackWriter:
             if mark and (mark.max_points or theirs or item.status != "correct"):
                 sections.setdefault(item.exercise, Section(item.title)).parts.append(MarkedItem(item, mark, theirs))
         times = (record.timestamp, record.due)
-        submitted, due = (each and f"{local(self._course.settings, each):%d %b %Y, %H:%M %Z}" for each in times)
+        submitted, due = (each and clock(self._course.settings, each) for each in times)
         return (
             environment()
             .get_template("feedback.html")
@@ -121,7 +122,7 @@ class FeedbackWriter:
                 sections=list(sections.values()),
                 whole=Section("", [part for section in sections.values() for part in section.parts]),
                 penalty=record.penalties.get(notebook.name) or 0,
-                other_comments={} if record.held else comments,
+                other_comments=comments,
                 submitted=submitted,
                 due=due,
                 chart=chart,

@@ -33,7 +33,7 @@ def undisturbed(fresh, tmp_path_factory):
 def outcome(root):
     assert courses.query(root, "pragma integrity_check") == [("ok",)]
     counts = [courses.query(root, f"select count(*) from {table}") for table in ("grade", "comment", "student")]
-    notebooks = {str(path.relative_to(root)): path.read_bytes() for path in root.glob("autograded/*/*/*")}
+    notebooks = {str(path.relative_to(root)): path.read_bytes() for path in root.glob("autograded/*/*/*.ipynb")}
     pages = {path.parts[-3]: path.read_text().partition("\n")[2] for path in root.glob("feedback/*/*/*.html")}
     return courses.scores(root), counts, notebooks, pages
 
