@@ -25,4 +25,5 @@ timezone = "UTC"  # such as "Europe/London" or "America/New_York"
 # readable = ["/srv/datasets"]  # folders that graded code may read
 
 # corpus = "my-text.txt"  # replaces the World Factbook essays in the language-model notebook
+# canvas = "https://SCHOOL.instructure.com/courses/1234"  # for `autograder canvas`
 # exchange = "/usr/local/share/nbgrader/exchange"

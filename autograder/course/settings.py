@@ -147,11 +147,12 @@ def _checked(name: str, value: Any, timezone: str, assignments: list[str] | None
             raise ValueError(f"there is no assignment {assignment!r}.{did_you_mean(assignment, assignments)}")
     zone = ZoneInfo(timezone)
     if name == "due":
-        return {assignment: _instant(date, zone) for assignment, date in value.items()}
-    return {key: {student: _instant(date, zone) for student, date in dates.items()} for key, dates in value.items()}
+        return {assignment: instant(date, zone) for assignment, date in value.items()}
+    return {key: {student: instant(date, zone) for student, date in dates.items()} for key, dates in value.items()}
 
 
-def _instant(written: Any, zone: ZoneInfo) -> datetime:
+def instant(written: Any, zone: ZoneInfo) -> datetime:
+    """A date as the settings take it, in UTC."""
     text = str(written).strip()
     try:
         if not re.fullmatch(r"\d{4}-\d\d-\d\d([ T].+)?", text):  # or "2027-03-15+01:00" would be one in the morning

@@ -64,25 +64,26 @@ class _Work:
 
 
 class Classroom:
-    """One run over one assignment. `publish` gets each record once its scores are safely stored."""
+    """One run over one assignment."""
 
-    def __init__(self, course: Course, assignment: str, options: Options, publish: Callable[[Record], None]) -> None:
+    def __init__(self, course: Course, assignment: str, options: Options) -> None:
         self._course = course
         self._options = options
-        self._publish = publish
         self.summary = Summary(course.require(assignment))
         self._job = Job.of(course, load_assignment(course, self.summary.assignment), options.confined)
         self._handout = Handout(course, self.summary.assignment)
         self._freshness = Freshness(course, self._job)
         self._wanted = None if options.students is None else list(options.students)
 
-    def grade(self, engine: Engine) -> Summary:
+    def grade(self, engine: Engine, publish: Callable[[Record, bool], None]) -> Summary:
+        """`publish` gets each record once its scores are safely stored, and whether this run graded it."""
         course, name = self._course, self.summary.assignment
         folders = self._folders()
         with course.grading_lock(name):
             unchanged, pending = self._sort(folders)
             misses, staged = self._run(engine, pending) if pending else (None, [])
-            self._commit(unchanged, staged, misses)
+            for record, graded in self._commit(unchanged, staged, misses):
+                publish(record, graded)
             self._staging.discard(self._wanted)
             self._freshness.save(whole_class=self._wanted is None)
         if self.summary.graded and (stages := course.own_autograde_stages()):
@@ -209,7 +210,9 @@ class Classroom:
         result = self._freshness.stamped(graded.result, digest, graded.files)
         self._staging.put(work.student, Staged(msgspec.json.encode(result), timestamp, graded.files))
 
-    def _commit(self, unchanged: list[str], staged: list[str], misses: list[str] | None) -> None:
+    def _commit(
+        self, unchanged: list[str], staged: list[str], misses: list[str] | None
+    ) -> Iterator[tuple[Record, bool]]:
         """The first change that a run makes. `misses` is None if the instructor's solution was not run."""
         course, name, summary = self._course, self.summary.assignment, self.summary
         with writing(course) as book:
@@ -226,6 +229,7 @@ class Classroom:
         for student in unchanged:
             if student in records:
                 self._report(records[student], totals, graded=False)
+                yield records[student], False
         del records
         for start in range(0, len(staged), _BATCH_SIZE):
             batch = staged[start : start + _BATCH_SIZE]
@@ -235,6 +239,7 @@ class Classroom:
                 records = book.settle(name, batch)
             for record in records.values():
                 self._report(record, totals, graded=True)
+                yield record, True
             self._staging.discard(batch)
 
     def _place(self, student: str) -> Entry:
@@ -248,7 +253,6 @@ class Classroom:
 
     def _report(self, record: Record, totals: Mapping[str, float], graded: bool) -> None:
         summary, student = self.summary, record.student
-        self._publish(record)
         if record.held:
             summary.not_graded[student] = record.held
             return

@@ -1,37 +1,29 @@
 """Grading with feedback: the one path behind the command, nbgrader's buttons and the watcher."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from autograder.course.course import Course
 from autograder.gradebook.read import Record
 from autograder.grading.classroom import Classroom, Options, Summary
 from autograder.grading.engine import Engine, LocalEngine, warm_sandbox
+from autograder.integrations.exchange.telling import update_notice
 from autograder.reports.feedback import FeedbackWriter
 from autograder.reports.markup import number
 
 
 def grade(course: Course, assignment: str, options: Options | None = None, engine: Engine | None = None) -> Summary:
     options = options or Options()
-    feedback = FeedbackWriter(course, course.require(assignment), options.force)
-    doubts: list[str] = []
+    assignment = course.require(assignment)
+    feedback = FeedbackWriter(course, assignment, options.force)
 
-    def publish(record: Record) -> None:
+    def publish(record: Record, graded: bool) -> None:
         feedback.write(record)
-        doubts.extend(_doubts(record))
+        if graded:
+            with suppress(PermissionError):  # a marker may have no right to the exchange; releasing feedback tells too
+                update_notice(course, assignment, record)
 
-    summary = Classroom(course, assignment, options, publish).grade(engine or LocalEngine(warm_sandbox()))
-    if doubts:
-        count = "1 tested part waits" if len(doubts) == 1 else f"{len(doubts)} tested parts wait"
-        summary.warnings.append(f"{count} for a marker, with no score. The first is {min(doubts)}")
-    return summary
-
-
-def _doubts(record: Record) -> Iterator[str]:
-    """The parts that the grader could not decide and that nobody has marked yet, each with the reason."""
-    for notebook, item in record.result.items if record.result else ():
-        mark = record.marks.get((notebook, item.cell))
-        if item.status == "manual" and item.finding and mark and mark.points is None:
-            yield f"{record.student}'s {item.cell}: {item.finding.summary}"
+    return Classroom(course, assignment, options).grade(engine or LocalEngine(warm_sandbox()), publish)
 
 
 def notices(summary: Summary) -> Iterator[tuple[str, str]]:

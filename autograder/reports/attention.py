@@ -26,14 +26,14 @@ def needs_a_person(work: ClassWork) -> dict[str, Reasons]:
         "Not graded": work.not_graded,
         "Timed out or crashed": {student: " ".join(parts) for student, parts in sorted(stopped.items())},
         "Repaired": {r.student: " ".join(r.result.repairs) for r in work.graded if r.result and r.result.repairs},
-        "Late": {r.student: _lateness(r.seconds_late, r.penalty) for r in work.graded if r.seconds_late},
+        "Late": {r.student: lateness(r.seconds_late, r.penalty) for r in work.graded if r.seconds_late},
         "Missing": {student: "Nothing was submitted." for student in work.students if student not in present},
         "Waiting for a marker": {student: ", ".join(parts) for student, parts in sorted(unmarked.items())},
     }
     return {heading: reasons for heading, reasons in found.items() if reasons}
 
 
-def _lateness(seconds: float, penalty: float) -> str:
+def lateness(seconds: float, penalty: float) -> str:
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     lengths = {"d": hours // 24, "h": hours % 24, "min": minutes}
     late = " ".join(f"{length} {unit}" for unit, length in lengths.items() if length)

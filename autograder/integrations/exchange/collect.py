@@ -16,11 +16,13 @@ from nbgrader.exchange.default import ExchangeCollect
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError
 from autograder.course.files import TIMESTAMP
-from autograder.gradebook.book import reading
+from autograder.gradebook.book import reading, writing
 from autograder.gradebook.dates import DueDates
 from autograder.gradebook.lateness import local, seconds_late
-from autograder.integrations.exchange.inbound import UnfinishedError, label_of, read_submission
+from autograder.gradebook.read import Record
+from autograder.integrations.exchange.inbound import Envelope, UnfinishedError, label_of, read_envelope, read_submission
 from autograder.integrations.exchange.received import Copy, Received
+from autograder.integrations.exchange.telling import tell_held
 from autograder.submissions.handout import Handout
 from autograder.submissions.timestamps import read_timestamp
 
@@ -49,6 +51,8 @@ class Collection:
     rules: Rules
     notices: list[Notice] = field(default_factory=list)
     unfinished: set[str] = field(default_factory=set)
+    refused: dict[str, str] = field(default_factory=dict)  # students whose latest work is held, with the reason
+    _held: list[tuple[str, Envelope, str]] = field(default_factory=list)
 
     @cached_property
     def received(self) -> Received:
@@ -67,6 +71,7 @@ class Collection:
                 except OSError as error:
                     self.notices.append(("error", f"Not collected, {student}: {error}"))
         self.received.save()
+        self._record_held()
 
     def is_late(self, student: str, moment: datetime) -> bool:
         return seconds_late(self.course.settings, self.due(student), moment) > 0
@@ -95,17 +100,20 @@ class Collection:
         return student == self.rules.students or fnmatchcase(student, self.rules.students)
 
     def _receive(self, name: str, login: str) -> None:
-        course = self.course
+        course, owner = self.course, login if self.rules.check_owner else None
+        if login not in self._logins and login in self._logins.values():
+            reason = f"The student {login} has another account than the one of that name."
+            self.notices.append(_held(self.inbound / name, reason))
+            return
         try:
-            if login not in self._logins and login in self._logins.values():
-                raise HeldError(f"The student {login} has another account than the one of that name.")
-            owner = login if self.rules.check_owner else None
             snapshot = read_submission(self.inbound / name, owner, course.directory, self._handout)
             copy = self.received.add(name, self._student(login), snapshot)
         except UnfinishedError:
             self.unfinished.add(name)
         except (HeldError, OSError) as error:
             self.notices.append(_held(self.inbound / name, str(error)))
+            if envelope := read_envelope(self.inbound / name, owner):
+                self._held.append((self._student(login), envelope, _printable(str(error))))
         else:
             if large := ", ".join(map(ascii, snapshot.too_large[:5])):
                 self._warn(f"{copy.student}'s {self.assignment} is collected without {large}: see max_file_size.")
@@ -116,15 +124,45 @@ class Collection:
                     "correct timestamp.txt in submitted/."
                 )
 
-    def _choose(self, copies: list[Copy]) -> Copy:
+    def _record_held(self) -> None:
+        """Tell each student, and keep back the score of any whose held work would have replaced what was collected."""
+        course, copies = self.course, self.received.by_student()
+        for student, envelope, reason in sorted(self._held, key=lambda each: each[1].sent):
+            would_be = Copy("", student, envelope.sent, envelope.sent)
+            if not self._is_newest(would_be, copies.get(student, [])):
+                continue
+            if envelope.secret:
+                tell_held(course, self.assignment, Record(student, refused=reason), envelope.secret, envelope.notebooks)
+            excluded = student in course.directory.student_id_exclude.split(",")
+            if self._counting([*copies.get(student, []), would_be]) is would_be and not excluded:
+                self.refused[student] = reason
+        with reading(course) as book:
+            before = book.refusals(self.assignment)
+        after = {student: reason for student, reason in before.items() if not self._wanted(student)} | self.refused
+        if after != before:
+            with writing(course) as book:
+                book.save_refusals(self.assignment, after)
+
+    def _is_newest(self, held: Copy, copies: list[Copy]) -> bool:
+        """Staff may have put it in submitted/ by hand, or stock nbgrader may have collected it."""
+        times = [copy.sent for copy in copies]
+        with suppress(HeldError, OSError):
+            path = self.course.path("submitted", self.assignment, held.student) / TIMESTAMP
+            times += filter(None, [read_timestamp(path.read_bytes(), self.course.timezones)])
+        return all(time < held.sent for time in times)
+
+    def _counting(self, copies: list[Copy]) -> Copy:
         """The last one, unless it is late and would displace work that must stand."""
-        settings, last = self.course.settings, copies[-1]
+        settings = self.course.settings
         on_time = [copy for copy in copies if not self.is_late(copy.student, copy.time)]
         if settings.feedback == "after_due":  # or a student could read the feedback and then hand in again
             standing = on_time or [copy for copy in copies if copy.returned and not copy.held]
         else:
             standing = on_time if self.rules.before_duedate or not settings.penalty_per_day else []
-        chosen = standing[-1] if standing else last
+        return standing[-1] if standing else copies[-1]
+
+    def _choose(self, copies: list[Copy]) -> Copy:
+        chosen, last = self._counting(copies), copies[-1]
         if chosen is not last:
             self._warn(
                 f"{last.student} handed in {self.assignment} again at {self._clock(last.time)}, which is late, so the "
@@ -194,7 +232,11 @@ def strays(course: Course, inbound: Path, names: list[str]) -> Iterator[Notice]:
 
 def _held(path: Path, reason: str) -> Notice:
     """A student chose the names in it, so it is kept to one printable line. Formgrader shows only its start."""
-    return "warning", "".join(each if each.isprintable() else "?" for each in f"Held: {reason} It is {path}")
+    return "warning", _printable(f"Held: {reason} It is {path}")
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else "?" for each in text)
 
 
 class GuardedCollect(ExchangeCollect):  # type: ignore[misc]

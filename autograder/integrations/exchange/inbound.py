@@ -11,7 +11,7 @@ import re
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -23,9 +23,11 @@ from autograder.course.errors import HeldError
 from autograder.course.files import KIT_FOLDER, PARTIAL, SECRET, TIMESTAMP, is_notebook
 from autograder.submissions.handout import Handout
 from autograder.submissions.limits import MAX_FILES, RefusedError
+from autograder.submissions.timestamps import read_timestamp
 
 PATIENCE_SECONDS = 300
 _LONGEST_PATH = 400
+_MOST_NOTICES = 20
 _NAME = re.compile(r"([^+.][^+]*)\+([^+]+)\+\d[^+]*(?:\+[^+]*)?")
 
 
@@ -44,6 +46,13 @@ class Snapshot:
     changed: datetime  # the newest inode change time in it, which a student can move forward but never back
     sent: datetime  # when it says it was sent. It outlasts a `chmod -R`, so it orders one student's submissions.
     too_large: list[str] = field(default_factory=list)  # left out, by nbgrader's `max_file_size`
+
+
+@dataclass
+class Envelope:
+    sent: datetime
+    secret: bytes = b""
+    notebooks: list[str] = field(default_factory=list)
 
 
 def label_of(name: str) -> Label | None:
@@ -78,6 +87,28 @@ def read_submission(path: Path, login: str | None, directory: Any, handout: Hand
     except RefusedError as error:
         raise HeldError(f"It is too large: {error}") from None
     return Snapshot(files, _utc(reader.changed), _utc(max(min(reader.sent, reader.changed), 0)), reader.too_large)
+
+
+def read_envelope(path: Path, login: str | None) -> Envelope | None:
+    """As much of a held submission as telling its student takes. None if it may not be theirs."""
+    with suppress(HeldError, UnfinishedError, OSError), _opened(str(path), None, "It") as folder:
+        top = os.fstat(folder)
+        if not stat.S_ISDIR(top.st_mode) or login not in (None, _account(top.st_uid)):
+            return None
+        envelope = Envelope(_utc(top.st_ctime))
+        with suppress(HeldError):  # a student can only make their own held work seem older, and so pass unnoticed
+            envelope.sent = min(
+                read_timestamp(path.name.split("+")[2].encode(), ["UTC"]) or envelope.sent, envelope.sent
+            )
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in islice(entries, 20 * MAX_FILES)]
+        envelope.notebooks = [name.removesuffix(".ipynb") for name in names if name.endswith(".ipynb")][:_MOST_NOTICES]
+        with suppress(HeldError, UnfinishedError, OSError), _opened(SECRET, folder, SECRET) as file:
+            info = os.fstat(file)
+            if stat.S_ISREG(info.st_mode) and (info.st_uid, info.st_nlink) == (top.st_uid, 1):
+                envelope.secret = os.read(file, 256)
+        return envelope
+    return None
 
 
 class _Reader:

@@ -109,7 +109,7 @@ class Watcher:
 
     def _grade(self, collection: Collection, may_return: bool) -> Iterator[Notice]:
         course, assignment, received = collection.course, collection.assignment, collection.received
-        placed = [copy for copy in received.copies if copy.placed]
+        placed = [copy for copy in received.copies if copy.placed and copy.student not in collection.refused]
         owed = _owed_feedback(collection, placed) if may_return else set()
         if course.settings.feedback == "after_due" and any(collection.due(copy.student) is None for copy in placed):
             yield "warning", f"{assignment} has no due date, so its feedback is not returned."

@@ -18,7 +18,7 @@ class Standing:
 
 
 def read_standing(course: Course, assignment: str) -> Standing:
-    classroom = Classroom(course, assignment, Options(), lambda record: None)
+    classroom = Classroom(course, assignment, Options())
     with course.grading_lock(assignment):
         records, folders = current_records(course, assignment), course.submitted(assignment)
         stale = folders.keys() - classroom.up_to_date(records)

@@ -7,9 +7,9 @@ configuration file or a hook is only logged.
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +28,8 @@ from autograder.gradebook.book import writing
 from autograder.gradebook.database import put_scripts_on_path
 from autograder.grading.classroom import Options
 from autograder.integrations import pipeline
+from autograder.integrations.nbgrader.current import matching, refresh_feedback, refreshing
 from autograder.judge.exercise import ExerciseError
-from autograder.reports.feedback import FeedbackWriter
 
 
 def configure(c: Config) -> None:
@@ -44,6 +44,12 @@ def configure(c: Config) -> None:
     # ngshare keeps its own.
     c.ExchangeFactory.setdefault("collect", "autograder.integrations.exchange.collect.GuardedCollect")
     c.ExchangeFactory.setdefault("release_assignment", "autograder.integrations.exchange.release.ReleaseWithKit")
+    c.ExchangeFactory.release_feedback = refreshing(c.ExchangeFactory.get("release_feedback"))
+    c.ExportApp.setdefault("plugin_class", "autograder.integrations.nbgrader.current.Export")
+    if "nbgrader.server_extensions.formgrader.base" in sys.modules:
+        from autograder.integrations.nbgrader.formgrader import extend_formgrader
+
+        extend_formgrader()
     put_scripts_on_path()
     beside = Path(inspect.stack(0)[1].filename).parent
     with suppress(CourseError):  # the exporters report it
@@ -95,12 +101,11 @@ class _TakeOver(NotebookExporter):
     def _convert_all(self) -> None:
         with self._reporting():
             pattern = self.converter.coursedir.assignment_id
-            names = [name for name in self.course.assignments() if fnmatchcase(name, pattern)]
-            self.convert(names or [self.course.require(pattern)])
+            self.convert(matching(self.course.assignments(), pattern) or [self.course.require(pattern)])
 
     def chosen(self, students: Any) -> list[str] | None:
         pattern = self.converter.coursedir.student_id
-        return None if pattern == "*" else [each for each in students if each == pattern or fnmatchcase(each, pattern)]
+        return None if pattern == "*" else matching(students, pattern)
 
     def convert(self, assignments: list[str]) -> None:
         raise NotImplementedError
@@ -130,14 +135,9 @@ class Feedback(_TakeOver):
         self.converter.run_pre_convert_hook()
         for assignment in assignments:
             with self.course.grading_lock(assignment):
-                with writing(self.course) as book:
-                    records = book.settle(assignment)
-                if (chosen := self.chosen(records)) is not None:
-                    records = {student: records[student] for student in chosen}
-                writer = FeedbackWriter(self.course, assignment, self.converter.force)
-                for record in records.values():
-                    writer.write(record)
-            stock = [student for student, record in records.items() if record.result is None]
+                students = self.converter.coursedir.student_id
+                records = refresh_feedback(self.course, assignment, students, self.converter.force)
+            stock = [record.student for record in records if record.submission_id and record.result is None]
             if stock:
                 raise CourseError(f"Stock nbgrader graded {', '.join(stock)}. Autograde them again to get feedback.")
             self.converter.log.info("Feedback for %s is up to date.", assignment)
@@ -152,7 +152,8 @@ class Releasing(_TakeOver):
             with writing(self.course) as book:
                 for source in sources:  # first, or nbgrader refuses to add or remove a cell once work is in
                     before = book.stored_totals(source.name)
-                    book.synchronise(source)
+                    for note in book.synchronise(source).notes:
+                        self.converter.log.warning("%s", note)
                     book.settle(source.name)
                     for student, after in book.stored_totals(source.name).items():
                         if after != before.get(student, after):

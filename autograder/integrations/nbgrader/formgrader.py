@@ -1,0 +1,111 @@
+"""Formgrader shows the totals that students get, and keeps the stored penalties in step with each edit.
+
+It has no option for any of this, so its handlers are wrapped. One server can show several courses, and the wrappers
+leave alone any whose configuration lacks our line.
+"""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from nbgrader.server_extensions.formgrader import apihandlers, base
+from tornado import web
+
+from autograder.course.course import Course
+from autograder.course.errors import CourseError, HeldError
+from autograder.course.settings import FILE_NAME, instant
+from autograder.gradebook.book import writing
+from autograder.integrations.nbgrader.totals import Totals
+from autograder.submissions.timestamps import read_timestamp
+
+
+@cache
+def extend_formgrader() -> None:
+    handler = base.BaseHandler
+    handler.api = property(_where_configured(handler.api.fget, _api))
+    handler.render = _where_configured(handler.render, _render)
+    for edits, ours in ((apihandlers.GradeHandler, _save_mark), (apihandlers.AssignmentHandler, _save_due_date)):
+        edits.put = web.authenticated(_where_configured(edits.put, ours))
+
+
+def _where_configured(stock: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(stock)
+    def either(handler: Any, *arguments: Any, **options: Any) -> Any:
+        if not str(handler.coursedir.parent.config.Autograde.get("exporter_class")).startswith("autograder."):
+            return stock(handler, *arguments, **options)
+        try:
+            return ours(stock, handler, *arguments, **options)
+        except CourseError as error:
+            handler.set_status(400)
+            handler.set_header("Content-Type", "application/json")
+            raise web.Finish(json.dumps({"autograder": str(error)})) from None
+
+    return either
+
+
+def _course(handler: Any) -> Course:
+    return Course(handler.coursedir.parent.config, handler.coursedir)
+
+
+def _api(stock: Callable[..., Any], handler: Any) -> Any:
+    """With a mistake in the settings, penalties are unknown: lists give the error, and pages and buttons still work."""
+    try:
+        course = _course(handler)
+    except CourseError:
+        if isinstance(handler, base.BaseApiHandler) and handler.request.method != "POST":
+            raise
+        return stock(handler)
+    level, extension = handler.log.level, handler.coursedir.parent
+    extension.load_config_file()
+    api = Totals(course, handler.coursedir, handler.authenticator, parent=extension)
+    api.log_level = level
+    return api
+
+
+def _render(stock: Callable[..., str], handler: Any, name: str, **values: Any) -> str:
+    if "default_timezone" in values:
+        values["default_timezone"] = handler.api.timezone
+    return f"{stock(handler, name, **values)}<script>{Path(__file__).with_suffix('.js').read_text()}</script>"
+
+
+def _save_mark(stock: Callable[..., None], handler: Any, grade_id: str) -> None:
+    """A penalty can depend on the score."""
+    stock(handler, grade_id)
+    grade = handler.gradebook.find_grade_by_id(grade_id)
+    assignment, student = grade.assignment.name, grade.student.id
+    try:
+        with writing(_course(handler)) as book:
+            book.settle(assignment, [student])
+    except CourseError as error:  # the mark is saved, and every command that gives out a total stops on this too
+        handler.log.error("%s", error)
+
+
+def _save_due_date(stock: Callable[..., None], handler: Any, assignment: str) -> None:
+    course, assignment, edit = _course(handler), assignment.strip(), handler.get_json_body() or {}
+    due = _due_date(course, edit.get("duedate_notimezone"), edit.get("duedate_timezone") or handler.api.timezone)
+    if due is None and assignment in course.settings.due:
+        raise CourseError(f"This date is set by `due` in {FILE_NAME}. To have none, remove it there.")
+    with writing(course) as book:
+        book.settle(assignment)  # first, so that this edit counts as later than the settings' date
+    handler.request.body = json.dumps({"duedate_notimezone": due and str(due)}).encode()
+    stock(handler, assignment)
+    with writing(course) as book:
+        book.settle(assignment)
+
+
+def _due_date(course: Course, written: str | None, zone: str) -> datetime | None:
+    """nbgrader itself reads the offset -0500 as 500 seconds."""
+    try:
+        if written and zone.strip() in available_timezones():
+            return instant(written, ZoneInfo(zone.strip()))
+        return read_timestamp(f"{written} {zone}".encode(), course.timezones) if written else None
+    except ValueError as error:
+        raise CourseError(f"The due date was not saved: {error}") from None
+    except HeldError:
+        raise CourseError(
+            f"The due date was not saved: write the zone like Europe/London or -0500, not {zone!r}."
+        ) from None
