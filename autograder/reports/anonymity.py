@@ -11,7 +11,7 @@ from autograder.gradebook.students import Student
 
 _STAND_IN = "someone"
 # Ordinary words of error messages that are also people's names.
-_PROSE = frozenset("an be by can do he line long mark may my no on so the to true value will".split())
+_PROSE = {"an", "be", "by", "can", "do", "line", "long", "mark", "may", "no", "on", "so", "the", "to", "true", "will"}
 _COMMENT = re.compile(r"[ \t]*#[^\n]*")
 _WORD = re.compile(r"\w+(?:[-.@'’+]\w+)*")  # as wide as an id or an e-mail address
 _PIECE = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")  # "myAnn_2" is my, Ann and 2
