@@ -194,6 +194,12 @@ def test_answers_that_may_be_the_wrong_cells_go_to_a_person_whether_they_pass_or
     assert one_name.points(sheet) == {"q0_test": None, "q1_test": None, "q2_test": 0, "q3_test": 2}
 
 
+def test_a_copy_of_another_answer_above_a_test_goes_to_a_person(one_name):
+    sheet = one_name.sheet()
+    sheet.put([new_code_cell(sheet.named["q3"].source)], "q1_test")
+    assert one_name.points(sheet) == one_name.earned | {"q1_test": None}
+
+
 @pytest.mark.parametrize("shape", mixes.SHAPES)
 def test_no_mix_of_damage_gives_a_wrong_score_and_few_need_a_marker(tmp_path, shape):
     wrong, counts = mixes.Paper(tmp_path, *shape()).tally(range(400))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 
 from autograder.course.code import defined_names, needed_names
+from autograder.submissions.cells import Cell
 from autograder.submissions.repair.alignment import Alignment
 from autograder.submissions.repair.work import could_answer, holds_work, is_blank, rivals_of
 
@@ -90,9 +91,11 @@ def _may_be_taken(sheet: Alignment, guessed: set[int], empty: set[int]) -> bool:
 
 
 def unseen_answers(found: Alignment, as_left: Alignment) -> set[int]:
-    """Left where it is, an answer below its test is not tested: a rival's value is, and may pass by chance."""
-    rivalled = (index for index in found.placed if rivals_of(found.slots, index)[1:])
-    return {index for index in rivalled if found.placed[index] is not as_left.placed.get(index)}
+    """Left where it is, an answer may not reach its test, nor may one that needs it. A rival's value then does."""
+    unseen = {index for index, cell in found.placed.items() if cell is not as_left.placed.get(index)}
+    names = {name for index in unseen for name in found.slots[index].names}
+    rivalled = {index: cell for index, cell in found.placed.items() if rivals_of(found.slots, index)[1:]}
+    return {index for index, cell in rivalled.items() if index in unseen or names & needed_names(cell.source)}
 
 
 def stranded_answers(as_left: Alignment) -> set[int]:
@@ -124,12 +127,26 @@ def crossed_answers(sheet: Alignment) -> set[int]:
 
 def overwritten_answers(sheet: Alignment, unsure: set[int]) -> set[int]:
     """Judged on the notebook that runs: a cell that may be an unsure answer lies between a rival and its test."""
+    rivals = {rival for index in unsure for rival in rivals_of(sheet.slots, index)}
+    return {i for i in rivals if any(could_answer(cell, sheet.slots[i]) for cell in _before_its_test(sheet, i))}
+
+
+def pasted_over_answers(sheet: Alignment) -> set[int]:
+    """Judged on the notebook that runs: a copy of another question's answer lies between an answer and its test."""
+    texts = {cell.source for cell in sheet.own_cells}
+    copied = [index for index in sheet.with_role("answer") if sheet.placed[index].source in texts]
     found = set()
-    for index in {rival for each in unsure for rival in rivals_of(sheet.slots, each)}:
-        end = max(map(sheet.position, sheet.tests_of(index)), default=0)
-        if any(could_answer(cell, sheet.slots[index]) for cell in sheet.own(sheet.cells[sheet.position(index) : end])):
-            found.add(index)
+    for index in copied:
+        for rival in rivals_of(sheet.slots, index):
+            between = {cell.source for cell in _before_its_test(sheet, rival)} - {sheet.placed[rival].source}
+            if sheet.placed[index].source in between:
+                found.add(rival)
     return found
+
+
+def _before_its_test(sheet: Alignment, index: int) -> list[Cell]:
+    end = max(map(sheet.position, sheet.tests_of(index)), default=0)
+    return sheet.own(sheet.cells[sheet.position(index) : end])
 
 
 def with_dependants(sheet: Alignment, doubtful: set[int]) -> set[int]:

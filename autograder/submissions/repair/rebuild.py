@@ -70,7 +70,7 @@ def _apply(rules: Sequence[Rule], sheet: Alignment) -> Alignment:
 def _finish(sheet: Alignment, unsure: set[int]) -> tuple[list[Cell], list[str]]:
     """The cells, each with its slot and what is known of its answer, and the notes."""
     mistakable = unsure | doubt.crossed_answers(sheet) | doubt.overwritten_answers(sheet, unsure)
-    doubtful = doubt.with_dependants(sheet, mistakable)
+    doubtful = doubt.with_dependants(sheet, mistakable | doubt.pasted_over_answers(sheet))
     blank = {index for index in sheet.with_role("answer") if is_blank(sheet.placed[index], sheet.slots[index])}
     indices = ((cell, sheet.index_of.get(cell)) for cell in sheet.cells)
     return [cell.standing_for(i, i in blank, i in doubtful) for cell, i in indices], list(sheet.notes)
