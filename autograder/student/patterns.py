@@ -11,10 +11,12 @@ from .calls import Outcome
 from .compare import MismatchError, close, conform, equal
 from .conforming import REAL
 from .spec import Case, Spec
+from .two_mistakes import find_two_mistakes
 from .values import Array
 from .values.types import Raised
 
 Pairs = list[tuple[Any, Any]]  # theirs and the expected, for each case
+TWO_MISTAKES = "two mistakes: "  # a pattern's name begins so, and goes on with their names
 
 
 class Pattern(NamedTuple):
@@ -49,8 +51,8 @@ def find_pattern(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome])
             spec.passes(c, o) for c, o in zip(cases, outcomes, strict=True) if isinstance(c.expected, Raised)
         )
         return find_pattern(spec, *zip(*valued, strict=True)) if wrong_values and raises_rightly else None
-    found = (finder(spec, cases, outcomes) for finder in (_swapped, _in_values, _at_boundary))
-    return next(filter(None, found), None) or _changed_input(outcomes)
+    found = (finder(spec, cases, outcomes) for finder in (_swapped, _in_values, _two_listed, _at_boundary))
+    return next(filter(None, found), None)
 
 
 def _swapped(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Pattern | None:
@@ -63,6 +65,16 @@ def _swapped(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> 
             explanation = f"The values are right, but `{spec.returns[i]}` and `{spec.returns[j]}` have changed places."
             return Pattern("swapped", explanation, f"Return them in this order: {', '.join(spec.returns)}.")
     return None
+
+
+def _two_listed(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Pattern | None:
+    if not (spec.is_called and (pair := find_two_mistakes(spec, cases, outcomes))):
+        return None
+    one, other = pair
+    explanation = f"Your results match two mistakes at once. First: {one.explanation} Second: {other.explanation}"
+    return Pattern(
+        f"{TWO_MISTAKES}{one.name}, {other.name}", explanation, one.try_next or other.try_next or "Fix one at a time."
+    )
 
 
 def _in_values(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Pattern | None:
@@ -154,10 +166,3 @@ def _at_boundary(spec: Spec, cases: Sequence[Case], outcomes: Sequence[Outcome])
                 explanation = f"In the cases tried, it fails only at a boundary: when `{parameter}` {words}."
                 return Pattern("boundary", explanation, "Work that case out by hand, then follow it through your code.")
     return None
-
-
-def _changed_input(outcomes: Sequence[Outcome]) -> Pattern | None:
-    if not any(outcome.changed_input for outcome in outcomes):
-        return None
-    explanation = "It changes an array that it was given, so later lines see the changed values."
-    return Pattern("changed-input", explanation, "Work on a copy, such as `np.array(x, dtype=float)`.")

@@ -31,8 +31,9 @@ def card(function):
 
 
 def in_place(x, scale):
-    x[:] = np.cumsum(x) * scale
-    return x, x.max()
+    sums = x
+    sums[:] = np.cumsum(x) * scale
+    return sums, x.max()
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def in_place(x, scale):
         (lambda x, s: print(np.cumsum(x) * s, max(x)), "prints", "`return`"),
         (lambda x, s: None, "no-return", "returns nothing"),
         (lambda x, s: ((np.cumsum(x) * s).round(), max(x)), "rounded", "but rounded"),
-        (in_place, "changed-input", "changes an array"),
+        (in_place, "changed-input", "makes no copy"),
         (lambda x, s: (np.cumsum(x) * s, max(x) * (s / s)), "boundary", "`scale` is 0"),
         (lambda x, s: (np.sin(x), 0), None, "first differs at index [0]"),
         (lambda x, s: ("text", 0), None, "but is text"),

@@ -8,6 +8,7 @@ from typing import Any
 from ..calls import Outcome
 from ..cards import Card
 from ..conforming import MismatchError
+from ..correcting import find_slip
 from ..cost import TooSlowError
 from ..diagnosis import Finding, diagnose, earliest_failure, not_attempted
 from ..replay import pasteable_call, printed_by
@@ -47,6 +48,8 @@ class FunctionSpec(Spec):
         finding.call = self.pasteable(case, wrong, namespace)
         if mistake := self.matching_mistake(self.examples, outcomes):
             finding.name_mistake(mistake)
+        elif not helper and (slip := find_slip(self, answer, outcomes)):
+            finding.pattern, finding.cause, finding.try_next = slip
         if helper:
             finding.cause, finding.misconception = f"It calls your `{helper}`, which does not pass its own check.", None
             finding.try_next = f"Fix `{helper}` first, then check this one again."
