@@ -34,7 +34,7 @@ def students_with(plan, part, planted):
 def test_the_reports_groups_are_the_planted_mistakes(graded_demo):
     course, plan, _ = graded_demo
     exercises = Analysis(ClassWork.read(course, demo.ASSIGNMENT)).exercises
-    kinds = {"misconception": "misconception", "slip": "unlisted", "blank": "blank", "endless": "stopped"}
+    kinds = {"misconception": "misconception", "slip": "fix", "blank": "blank", "endless": "fix"}
     planted = {
         (part, kinds[each.kind], each.name if each.kind == "misconception" else None): students_with(plan, part, each)
         for mistakes in plan.values()
@@ -49,7 +49,7 @@ def test_the_reports_groups_are_the_planted_mistakes(graded_demo):
     ]
     assert dict(found) == planted
     assert len(found) == len(planted)
-    assert sum(kind == "unlisted" and len(students) > 2 for (_, kind, _), students in found) >= 2
+    assert sum(kind == "fix" and len(students) > 2 for (_, kind, _), students in found) >= 2
 
 
 def test_the_json_and_the_page_count_the_same(graded_demo, chromium):

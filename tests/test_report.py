@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -77,6 +78,8 @@ def test_json_holds_the_markers_points_and_never_a_false_zero(root):
         "max_points": 2,
         "status": "wrong",
         "misconception": None,
+        "counterexample": "odds(0.1)",
+        "fix": ANY,
     }
     assert (rows["perfect", "essay"]["points"], rows["zo417", "essay"]["points"]) == (3, None)
     for student in ("cut-short", "newcomer"):
@@ -161,7 +164,7 @@ def test_an_anonymous_message_loses_the_students_comment_and_keeps_numpys_words(
     root = courses.make_course(
         tmp_path, [courses.given("setup", "import numpy as np"), courses.solution("half", "x", "return x / 2"), test]
     )
-    for student, body in [("max", "x / 3"), ("to", "x / 0  # ask `Pip` at lunch"), ("an", "x[0]  # " + "Squeak " * 60)]:
+    for student, body in [("max", "x * 2"), ("to", "x / 0  # ask `Pip` at lunch"), ("an", "x[0]  # " + "Squeak " * 60)]:
         courses.submit(root, student, courses.solved(root, half=f"def half(x):\n    return {body}"))
     courses.grade(root)
     named, anonymous = (

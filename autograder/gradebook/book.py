@@ -11,8 +11,20 @@ from sqlalchemy import Connection
 
 from autograder.course.assignment import Assignment
 from autograder.course.course import Course
-from autograder.gradebook import comments, dates, lateness, ownership, read, removed, structure, students, write
+from autograder.gradebook import (
+    comments,
+    dates,
+    lateness,
+    ownership,
+    read,
+    removed,
+    stored_advice,
+    structure,
+    students,
+    write,
+)
 from autograder.gradebook import database as db
+from autograder.gradebook.advice import Advice
 from autograder.gradebook.read import CellKey, Record
 from autograder.gradebook.students import Student
 from autograder.gradebook.write import Entry
@@ -84,6 +96,13 @@ class Writer(Reader):
     def save_refusals(self, assignment: str, reasons: Mapping[str, str]) -> None:
         ownership.check_owner(self._course, self._connection, assignment)
         self.remember(f"refused/{assignment}", dict(reasons) or None)
+
+    def save_advice(self, assignment: str, found: Iterable[tuple[Record, Mapping[CellKey, Advice]]]) -> None:
+        stored_advice.save(self._connection, assignment, [(each.student, each.result, parts) for each, parts in found])
+
+    def save_searches(self, assignment: str, found: Mapping[str, Any]) -> None:
+        """What was found for each program, by its `search_name`. What was found under other tests is dropped."""
+        stored_advice.save_searches(self._connection, assignment, found)
 
     def record(self, layout: structure.Structure, entries: Sequence[Entry]) -> None:
         write.record(self._connection, layout, entries)

@@ -12,6 +12,7 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import (
     Column,
+    ColumnElement,
     Connection,
     Engine,
     LargeBinary,
@@ -22,6 +23,7 @@ from sqlalchemy import (
     Text,
     create_engine,
     delete,
+    func,
     inspect,
     select,
 )
@@ -126,6 +128,11 @@ def remember(connection: Connection, name: str, value: Any) -> None:
     connection.execute(delete(STATE).where(STATE.c.name == name))
     if value is not None:
         connection.execute(STATE.insert().values(name=name, value=json.dumps(value)))
+
+
+def names_under(prefix: str) -> ColumnElement[bool]:
+    """Picks the stored values whose names begin so."""
+    return func.substr(STATE.c.name, 1, len(prefix)) == prefix
 
 
 def put_scripts_on_path() -> None:

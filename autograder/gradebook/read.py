@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, func, select
 
 from autograder.gradebook import database as db
+from autograder.gradebook import stored_advice
+from autograder.gradebook.advice import Advice, is_searchable, origin_of
 from autograder.gradebook.results import Result
 from autograder.gradebook.stored_results import decode
 
@@ -40,6 +42,7 @@ class Record:
     penalties: dict[str, float | None] = field(default_factory=dict)  # by notebook
     submission_id: str | None = None
     notebook_ids: dict[str, str] = field(default_factory=dict)
+    advice: dict[CellKey, Advice] | None = None  # None until this result's wrong answers have been searched
     refused: str | None = None  # why newer work in the exchange could not be collected
 
     @property
@@ -52,6 +55,11 @@ class Record:
         """Whether the score is final: nothing is held, unscored, or changed since a person marked it."""
         waiting = (mark.points is None or mark.needs_person for mark in self.marks.values())
         return bool(self.marks) and not self.held and not any(waiting)
+
+    @property
+    def has_wrong_code(self) -> bool:
+        items = self.result.items if self.result and not self.held else ()
+        return any(is_searchable(item) for _, item in items)
 
     def earned(self, notebook: str | None = None) -> float:
         """Before any late penalty."""
@@ -85,6 +93,10 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     results = select(db.RESULT.c.student, db.RESULT.c.result).filter_by(assignment=assignment)
     for student, stored in rows(results, db.RESULT.c.student) if db.has_our_tables(connection) else ():
         records.setdefault(student, Record(student)).result = decode(stored, student)
+
+    for student, stored in stored_advice.read(connection, assignment, students):
+        if student in records and (result := records[student].result) and stored.origin == origin_of(result):
+            records[student].advice = {(notebook, cell): advice for notebook, cell, advice in stored.parts}
 
     for student, reason in (db.recall(connection, f"refused/{assignment}") or {}).items():
         if students is None or student in students:

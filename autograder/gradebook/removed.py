@@ -4,6 +4,7 @@ from sqlalchemy import Connection, delete, exists, select
 
 from autograder.course.course import Course
 from autograder.gradebook import database as db
+from autograder.gradebook import stored_advice
 from autograder.gradebook.cells import PUT_ASIDE
 from autograder.gradebook.ownership import other_owner
 from autograder.gradebook.results import Result
@@ -27,6 +28,7 @@ def forget_removed(course: Course, connection: Connection) -> None:
     for row in connection.execute(select(db.RESULT).where(db.RESULT.c.assignment.in_(ours), ~submitted)).all():
         if not still_held(course, row.assignment, row.student, decode(row.result, row.student)):
             connection.execute(delete(db.RESULT).filter_by(assignment=row.assignment, student=row.student))
+            stored_advice.forget(connection, row.assignment, row.student)
 
     notebooks = set(
         connection.scalars(select(db.NOTEBOOK.c.id).join(db.ASSIGNMENT).where(db.ASSIGNMENT.c.name.in_(ours)))

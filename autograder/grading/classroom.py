@@ -82,10 +82,16 @@ class Classroom:
         with course.grading_lock(name):
             unchanged, pending = self._sort(folders)
             misses, staged = self._run(engine, pending) if pending else (None, [])
+            unsearched = {}
             for record, graded in self._commit(unchanged, staged, misses):
-                publish(record, graded)
+                if record.has_wrong_code and (record.advice is None or self._options.force):
+                    unsearched[record.student] = graded
+                else:
+                    publish(record, graded)
             self._staging.discard(self._wanted)
             self._freshness.save(whole_class=self._wanted is None)
+            for record in self._search(engine, sorted(unsearched)) if unsearched else ():
+                publish(record, unsearched[record.student])
         if self.summary.graded and (stages := course.own_autograde_stages()):
             self.summary.warnings.append(f"These preprocessors of yours were not run: {', '.join(stages)}.")
         if left_out := [each for each in course.source_notebooks(name) if each not in course.notebooks(name)]:
@@ -241,6 +247,20 @@ class Classroom:
                 self._report(record, totals, graded=True)
                 yield record, True
             self._staging.discard(batch)
+
+    def _search(self, engine: Engine, students: list[str]) -> Iterator[Record]:
+        """Their records, with counterexamples and fixes. Every score is stored by now, so nothing here can harm one."""
+        from autograder.grading.search.stage import ClassSearch
+
+        self._job.kit_data = self._job.kit_data or datasets_for_grading(self._course, self._job.assignment)
+        search = ClassSearch(self._course, self._job, engine, self._options.force, self._options.on_progress)
+        yield from search.advise(students)
+        if search.faults:
+            student, fault = min(search.faults.items())
+            self.summary.warnings.append(
+                f"The search for counterexamples and fixes failed for {len(search.faults)} of the students, first for "
+                f"{student}: {fault}. Their scores stand, and the next run searches again."
+            )
 
     def _place(self, student: str) -> Entry:
         """Its files go into autograded/ before its scores go in, since scores in place mean that it is done."""

@@ -3,8 +3,8 @@
 import atexit
 import os
 import threading
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
 
 from autograder.course.errors import CourseError
 from autograder.grading.job import Job
@@ -12,6 +12,8 @@ from autograder.grading.model import model_run
 from autograder.grading.submission import Graded, grade_submission
 from autograder.sandbox.confine import obstacle
 from autograder.sandbox.pool import CAN_FORK, Sandbox
+
+T = TypeVar("T")
 
 _kept: list[Sandbox] = []
 _starting = threading.Lock()
@@ -34,6 +36,8 @@ class Engine(Protocol):
     def grade(self, job: Job, files: Mapping[str, bytes]) -> Graded: ...
 
     def try_model(self, job: Job) -> list[str]: ...
+
+    def perform(self, job: Job, task: Callable[..., T], *arguments: Any) -> T: ...
 
 
 class LocalEngine:
@@ -60,6 +64,11 @@ class LocalEngine:
     def grade(self, job: Job, files: Mapping[str, bytes]) -> Graded:
         self._prepare(job)
         return grade_submission(job, self.sandbox, files, lambda: model_run(job, self.sandbox).misses)
+
+    def perform(self, job: Job, task: Callable[..., T], *arguments: Any) -> T:
+        """Call a function with the job, a sandbox and these arguments, wherever the sandbox is."""
+        self._prepare(job)
+        return task(job, self.sandbox, *arguments)
 
     def try_model(self, job: Job) -> list[str]:
         """Where the instructor's own solution misses full marks. If no test can run here, nobody is graded."""

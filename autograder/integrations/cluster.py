@@ -37,29 +37,32 @@ class ClusterEngine:
         self._lost = ""
 
     def grade(self, job: Job, files: Mapping[str, bytes]) -> Graded:
-        return self._call(LocalEngine.grade, job, list(files.items()))
+        return self._call(LocalEngine.grade, job, dict(files))
 
     def try_model(self, job: Job) -> list[str]:
         return self._call(LocalEngine.try_model, job)
 
-    def _call(self, method: Callable[..., T], job: Job, *files: Any) -> T:
+    def perform(self, job: Job, task: Callable[..., T], *arguments: Any) -> T:
+        return self._call(LocalEngine.perform, job, task, *arguments)
+
+    def _call(self, method: Callable[..., T], job: Job, *arguments: Any) -> T:
         from distributed import KilledWorker
 
         try:
-            outcome: T = self._await(self._submit(method, job, files))
+            outcome: T = self._await(self._submit(method, job, arguments))
         except KilledWorker:
             raise SandboxError("several workers died while grading it") from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
-    def _submit(self, method: Callable[..., Any], job: Job, files: Any) -> Any:
+    def _submit(self, method: Callable[..., Any], job: Job, arguments: Any) -> Any:
         self._require_cluster()
         with self._lock:
             if id(job) not in self._jobs:  # a task, not scattered data: it is made again if its worker dies
                 self._jobs[id(job)] = job, self._client.submit(_receive, pickle.dumps(job), job.digest(), pure=False)
         # Pickled here, because Dask would search a plain container for things that look like its own keys.
-        return self._client.submit(_perform, method, self._jobs[id(job)][1], pickle.dumps(files), pure=False)
+        return self._client.submit(_perform, method, self._jobs[id(job)][1], pickle.dumps(arguments), pure=False)
 
     def _await(self, task: Any) -> Any:
         """Dask itself would wait for ever on a cluster that has gone."""
@@ -113,8 +116,8 @@ def _receive(pickled: bytes, digest: str) -> Job:
     return job
 
 
-def _perform(method: Callable[..., Any], job: Job, files: bytes) -> Any:
+def _perform(method: Callable[..., Any], job: Job, arguments: bytes) -> Any:
     try:
-        return method(LocalEngine(warm_sandbox()), job, *map(dict, pickle.loads(files)))
+        return method(LocalEngine(warm_sandbox()), job, *pickle.loads(arguments))
     except (HeldError, SandboxError, CourseError) as error:  # expected outcomes, not failed tasks
         return error

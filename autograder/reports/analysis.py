@@ -80,7 +80,7 @@ class Analysis:
             for exercise in self.exercises
             for part in exercise.parts
             for group in part.groups
-            if group.kind in ("misconception", "unlisted") and len(group.answers) > 1
+            if group.kind in ("misconception", "fix", "unlisted") and len(group.answers) > 1
         ]
         return sorted(shared, key=lambda each: -len(each[2].answers))[:count]
 

@@ -1,11 +1,12 @@
 """Every student's answer to every part of an assignment, as the gradebook holds it now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
+from autograder.gradebook.advice import Advice
 from autograder.gradebook.book import reading
 from autograder.gradebook.read import CellKey, Mark, Record
 from autograder.gradebook.results import Item, Status
@@ -18,6 +19,15 @@ class Answer:
     notebook: str
     item: Item
     mark: Mark
+    advice: Advice = field(default_factory=Advice)
+
+    @property
+    def counterexample(self) -> str | None:
+        """With `score`, the finding holds it."""
+        if self.advice.counterexample:
+            return self.advice.counterexample.call
+        finding = self.item.finding
+        return (finding.call or None) if finding and self.item.kind == "function" else None
 
     @property
     def misconception(self) -> str | None:
@@ -53,15 +63,18 @@ class ClassWork:
     def rows(self) -> list[dict[str, Any]]:
         """One for each student and part. Work that could not be graded has no points, which is not a zero."""
 
-        def row(student: str, like: Answer, points: float | None, status: str, mistake: str | None) -> dict[str, Any]:
-            where = {"student": student, "exercise": like.item.exercise, "part": like.item.part}
-            score = {"points": points, "max_points": like.mark.max_points}
-            return where | score | {"status": status, "misconception": mistake}
+        def row(answer: Answer) -> dict[str, Any]:
+            item, mark, fix = answer.item, answer.mark, answer.advice.fix
+            where = {"student": answer.student, "exercise": item.exercise, "part": item.part}
+            score = {"points": mark.points, "max_points": mark.max_points, "status": item.status}
+            why = {"misconception": answer.misconception, "counterexample": answer.counterexample}
+            return where | score | why | {"fix": fix.code if fix else None}
 
         rows = []
+        unknown = dict.fromkeys(("points", "misconception", "counterexample", "fix")) | {"status": "not_graded"}
         for answers in self.parts.values():
-            rows += [row(a.student, a, a.mark.points, a.item.status, a.misconception) for a in answers]
-            rows += [row(student, answers[0], None, "not_graded", None) for student in self.not_graded]
+            rows += map(row, answers)
+            rows += [row(answers[0]) | {"student": student} | unknown for student in self.not_graded]
         return sorted(rows, key=lambda each: each["student"])
 
 
@@ -78,7 +91,8 @@ def _parts(source: Assignment, records: list[Record]) -> dict[CellKey, list[Answ
                 slot = slots.get((notebook, cell))
                 names = (slot.part, slot.exercise, slot.title) if slot else (cell, cell, cell)
                 item = Item(cell, *names, mark.max_points, mark.auto, _status(mark), "test")
-            parts.setdefault((notebook, cell), []).append(Answer(record.student, notebook, item, mark))
+            advice = (record.advice or {}).get((notebook, cell), Advice())
+            parts.setdefault((notebook, cell), []).append(Answer(record.student, notebook, item, mark, advice))
     return {key: answers for key, answers in parts.items() if answers}
 
 

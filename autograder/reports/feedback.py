@@ -12,6 +12,7 @@ from nbgrader.converters import GenerateFeedback
 
 from autograder.course.course import Course
 from autograder.course.files import SECRET, replace_folder
+from autograder.gradebook.advice import Advice
 from autograder.gradebook.lateness import clock
 from autograder.gradebook.read import Mark, Record
 from autograder.gradebook.results import Item, NotebookResult
@@ -27,6 +28,7 @@ class MarkedItem:
     item: Item
     mark: Mark
     comments: list[str]
+    advice: Advice | None
 
 
 @dataclass
@@ -67,6 +69,7 @@ class FeedbackWriter:
             msgspec.json.encode(record.result),
             self._gives_way,
             record.refused,
+            msgspec.json.encode(record.advice and list(record.advice.items())),
             record.timestamp,
             shown,
             record.seconds_late,
@@ -108,8 +111,11 @@ class FeedbackWriter:
         for item in notebook.items:
             mark = record.marks.get((notebook.name, item.cell))
             theirs = [comments.pop(cell) for cell in item.answer_cells if cell in comments]
+            advice = (record.advice or {}).get((notebook.name, item.cell))
             if mark and (mark.max_points or theirs or item.status != "correct"):
-                sections.setdefault(item.exercise, Section(item.title)).parts.append(MarkedItem(item, mark, theirs))
+                sections.setdefault(item.exercise, Section(item.title)).parts.append(
+                    MarkedItem(item, mark, theirs, advice)
+                )
         times = (record.timestamp, record.due)
         submitted, due = (each and clock(self._course.settings, each) for each in times)
         return (
@@ -140,5 +146,5 @@ def _begins_with(path: str, stamp: bytes) -> bool:
 def _design_digest() -> str:
     templates = Path(__file__).parent / "templates"
     return hashlib.sha256(
-        b"".join((templates / name).read_bytes() for name in ("feedback.html", "page.css"))
+        b"".join((templates / name).read_bytes() for name in ("feedback.html", "advice.html", "page.css"))
     ).hexdigest()

@@ -7,8 +7,9 @@ from typing import Literal
 
 from autograder.reports.answers import Answer
 from autograder.student.diagnosis import Finding
+from autograder.student.patterns import TWO_MISTAKES
 
-Kind = Literal["misconception", "unlisted", "stopped", "blank"]
+Kind = Literal["misconception", "fix", "unlisted", "stopped", "blank"]
 
 _NOT_A_BELIEF: dict[Kind, str] = {
     "stopped": "Timed out or crashed",
@@ -38,6 +39,8 @@ class Group:
         if name := self.finding.misconception:
             words = name.replace("_", " ")
             return words[0].upper() + words[1:]
+        if self.kind == "fix":
+            return _lesson(self.example)
         if self.kind in _NOT_A_BELIEF:
             return _NOT_A_BELIEF[self.kind]
         if self.example.item.look.is_plain_test and self.example.item.behaviour:
@@ -56,9 +59,18 @@ def group_answers(answers: list[Answer]) -> list[Group]:
     return sorted(groups, key=lambda group: (group.kind in _NOT_A_BELIEF, -len(group.answers)))
 
 
+def _lesson(answer: Answer) -> str:
+    pattern = (answer.item.finding and answer.item.finding.pattern) or ""
+    if pattern.startswith(TWO_MISTAKES):
+        return pattern.replace("_", " ").capitalize()
+    return answer.advice.fix.lesson if answer.advice.fix else ""
+
+
 def _cause(answer: Answer, finding: Finding) -> tuple[Kind, str]:
     if finding.misconception:
         return "misconception", finding.misconception
+    if lesson := _lesson(answer):
+        return "fix", lesson
     if answer.item.status == "not_attempted":
         return "blank", ""
     if answer.item.status in ("timed_out", "crashed"):

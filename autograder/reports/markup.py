@@ -8,6 +8,7 @@ import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from autograder.reports.advice import diff, listing, slips_in, where_to_look
 from autograder.student.cards import inline
 
 _MATHML = """
@@ -29,6 +30,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters.update(markdown=markdown, sentence=sentence, number=number)
+    templates.filters.update(listing=listing, where_to_look=where_to_look, slips_in=slips_in, diff=diff)
     return templates
 
 

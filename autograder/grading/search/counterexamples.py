@@ -1,0 +1,133 @@
+"""The smallest call inside the task on which a student's function differs from the solution."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from autograder.gradebook.advice import Counterexample
+from autograder.grading.search.asking import Forks, NoAnswerError
+from autograder.grading.search.questions import Program, Question
+from autograder.sandbox.search.examples import Example
+from autograder.sandbox.search.results import same, written
+from autograder.sandbox.search.running import ENDLESS, Returned
+from autograder.sandbox.wire import as_text
+
+_ENOUGH_VOTERS = 5  # different right answers, for their agreement to show that a call is inside the task
+_MOST_AGAINST, _FEW_AGAINST = 0.05, 0.015  # shares of the votes
+_FIRST_BATCH, _MOST_CONFIRMED = 30, 3
+_VALUE, _TYPE, _EFFECT = range(3)  # what differs: the result, only its type, or what is done to the arguments
+_MOST_SHOWN = 600  # characters
+
+
+class Trial(NamedTuple):
+    """An example that the right answers agree on."""
+
+    example: Example
+    vouched: bool  # whether it is known to be inside the task, and not merely not known to be outside
+    typed: bool  # whether they also agree on the type of the result
+
+
+class Difference(NamedTuple):
+    words: Counterexample
+    trial: Trial
+    aspect: int
+    certain: bool  # if not, it is shown only when the fix that passes the tests removes it too
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        return not self.certain, self.aspect
+
+
+def trials_for(forks: Forks, question: Question, right: Mapping[Program, int]) -> list[Trial]:
+    """In the order in which to try them. `right` counts the students who wrote each program with full marks."""
+    model = question.model
+    with suppress(NoAnswerError):
+        with forks.fork() as ask:
+            made = ask(
+                "examples",
+                given=model.given,
+                model=model.blocks,
+                functions=question.functions,
+                visible=question.visible,
+                task=question.task,
+            )
+        examples = msgspec.convert(made, list[Example])
+        voters = {program: count for program, count in right.items() if program.blocks != model.blocks}
+        total, against = sum(right.values()), [(0, 0)] * len(examples)
+        if voters and examples:
+            given = list(dict.fromkeys(source for program in voters for source in program.given))
+            programs = [(program.blocks, count) for program, count in voters.items()]
+            with forks.fork() as ask:
+                votes = ask(
+                    "votes",
+                    given=[*model.given, *given],
+                    programs=programs,
+                    examples=examples,
+                    most_against=int(_MOST_AGAINST * total),
+                )
+            with suppress(msgspec.ValidationError):
+                against = msgspec.convert(votes, list[tuple[int, int]])
+        enough, few = len(voters) >= _ENOUGH_VOTERS, _FEW_AGAINST * total
+        agreed = [pair for pair in zip(examples, against, strict=False) if pair[1][0] <= _MOST_AGAINST * total]
+        required = _required_habits(examples, [example for example, _ in agreed])
+        agreed.sort(key=lambda pair: (bool(required.intersection(pair[0].unusual)), pair[1][0] > few))
+        return [Trial(each, enough or not each.unusual, enough and in_type <= few) for each, (_, in_type) in agreed]
+    return []
+
+
+def _required_habits(examples: Sequence[Example], agreed: Sequence[Example]) -> set[str]:
+    """Those, such as being sorted, without which right answers often disagree. Any agreement there is by luck."""
+    tried, kept = (Counter(habit for example in each for habit in example.unusual) for each in (examples, agreed))
+    return {habit for habit, count in tried.items() if kept[habit] < 0.7 * count}
+
+
+def differences(forks: Forks, program: Program, trials: Sequence[Trial], stopped: bool) -> list[Difference]:
+    """The most telling first. `stopped` says that the scoring run had to stop this program."""
+
+    def differences_on(batch: Sequence[Trial]) -> list[Difference]:
+        calls = [(trial.example.function, trial.example.arguments) for trial in batch]
+        results = ask("results", given=program.given, program=program.blocks, calls=calls)
+        try:
+            pairs = zip(batch, msgspec.convert(results, list[Returned]), strict=False)
+            return [each for trial, got in pairs if (each := _compare(trial, got, stopped))]
+        except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:  # they may be forged
+            raise NoAnswerError(repr(error)) from error
+
+    with suppress(NoAnswerError), forks.fork() as ask:
+        found = differences_on(trials[:_FIRST_BATCH])
+        if not any(each.rank == (False, _VALUE) for each in found):
+            found += differences_on(trials[_FIRST_BATCH:])
+        found.sort(key=lambda each: each.rank)
+        for skipped, each in enumerate(found[:_MOST_CONFIRMED]):
+            if differences_on([each.trial]) == [
+                each
+            ]:  # alone, as when it is pasted: an earlier call may have left state
+                return found[skipped:]
+    return []
+
+
+def _compare(trial: Trial, got: Returned, stopped: bool) -> Difference | None:
+    example, want = trial.example, trial.example.expected
+    expected, aspect, certain = written(want.value), _VALUE, True
+    if got.error == ENDLESS:
+        summary, yours, certain = "On this call it does not finish.", "still running after 100,000 steps", stopped
+    elif got.error:
+        summary, yours = "On this call it raises an error.", f"{got.error[:60]}: {got.message}".removesuffix(": ")
+    elif not same(got.value, want.value):
+        summary, yours = "On this call it returns the wrong result.", written(got.value)
+    elif not same(got.value, want.value, strictly=True):
+        summary, yours = "On this call its result is of the wrong type.", written(got.value)
+        aspect, certain = _TYPE, trial.typed
+    elif got.arguments != want.arguments:
+        summary = "After this call, its arguments do not hold what they should."
+        yours, expected = (
+            written(each)[1:-1] if each else example.arguments for each in (got.arguments, want.arguments)
+        )
+        aspect, certain = (_VALUE, True) if want.value is None else (_EFFECT, False)
+    else:
+        return None
+    words = Counterexample(f"{example.function}({example.arguments})", as_text(yours[:_MOST_SHOWN]), expected, summary)
+    return Difference(words, trial, aspect, certain and trial.vouched)

@@ -1,0 +1,124 @@
+"""The search for one program: first a counterexample, then a fix."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from autograder.course.code import statements
+from autograder.gradebook.advice import Counterexample
+from autograder.grading.job import Job
+from autograder.grading.search.asking import Forks, NoAnswerError
+from autograder.grading.search.condensing import condensed
+from autograder.grading.search.counterexamples import Difference, Trial, differences, trials_for
+from autograder.grading.search.questions import Program, Question
+from autograder.judge.exercise import Part
+from autograder.sandbox.pool import Sandbox
+from autograder.sandbox.search.borrowing import outline
+from autograder.sandbox.search.examples import Example
+from autograder.sandbox.search.repair import name_of
+from autograder.sandbox.wire import Policy
+from autograder.student.beginners import SLIPS
+from autograder.student.lines import Block, block_of
+from autograder.student.spec import Case, dump_specs
+from autograder.student.values import count_values
+
+BUDGET = 2_000_000  # steps
+_EXAMPLES_CHECKED = 24  # for each function, beside the tests, so that a fix does not merely suit a few of them
+_CONDENSED = 10  # of the shortest right answers, beside the solution
+
+
+class Found(msgspec.Struct, omit_defaults=True):
+    """What is stored for a program."""
+
+    counterexample: Counterexample | None = None
+    program: list[Block] = []  # with the change made
+    slips: list[str] = []
+    passes: bool = False  # whether that change is a whole fix
+    cures: bool = False  # whether it removes the counterexample
+
+
+@dataclass
+class Brief:
+    """What the searches for all of one question's programs share, as data that can be sent to another machine."""
+
+    policy: Policy
+    trials: list[Trial]
+    given: list[str]
+    request: dict[str, Any]
+
+
+def prepare(job: Job, sandbox: Sandbox, question: Question, right: Mapping[Program, int]) -> Brief:
+    versions: dict[str, dict[Block, Block]] = {}
+    for block in (block for program in (question.model, *right) for block in program.blocks):
+        if block[0].startswith("def "):
+            versions.setdefault(name_of(block), {}).setdefault(outline(block), block)
+    for each in versions.values():
+        for block in [*list(each.values())[:1], *sorted(each.values(), key=len)[:_CONDENSED]]:
+            each.setdefault(outline(short := condensed(block)), short)
+    lenders = {name: [(block, shape) for shape, block in each.items()] for name, each in versions.items()}
+    policy = job.policy_for(question.notebook)
+    request: dict[str, Any] = {"model": question.model.blocks, "right": lenders, "tests": [], "spec": None}
+    if question.scored and job.part(question.scored).spec.comparer.is_costly:  # such as one that draws each figure
+        return Brief(policy, [], [], {})
+    if question.scored:
+        return Brief(policy, [], list(question.model.given), request | {"spec": _cases(job.part(question.scored))})
+    given, tests = question.checks
+    trials = trials_for(Forks(job, sandbox, policy), question, right)
+    return Brief(policy, trials, [*question.model.given, *given], request | {"tests": tests})
+
+
+def _cases(part: Part) -> str:
+    cases = sorted([*part.public, *part.hidden], key=lambda case: count_values(case.arguments))
+    examples = [Case(case.arguments, case.expected) for case in cases]
+    return dump_specs([replace(part.public_spec(), mistakes=[], timed=[], examples=examples)])
+
+
+def search(job: Job, sandbox: Sandbox, brief: Brief, program: Program, stopped: bool, budget: int = BUDGET) -> Found:
+    if not brief.request:
+        return Found()
+    forks = Forks(job, sandbox, brief.policy)
+    wrong = differences(forks, program, brief.trials, stopped) if brief.trials else []
+    difference = wrong[0] if wrong else None
+    found = Found()
+    with suppress(NoAnswerError, msgspec.ValidationError):
+        with forks.fork() as ask:
+            answer = ask(
+                "fix",
+                **brief.request,
+                given=list(dict.fromkeys([*brief.given, *program.given])),
+                program=program.blocks,
+                locked=program.locked,
+                examples=_examples_to_pass(brief.trials, wrong),
+                shown=difference and difference.trial.example,
+                budget=budget,
+            )
+        found = _believed(msgspec.convert(answer, Found), program)
+    found.counterexample = difference.words if difference and (difference.certain or found.cures) else None
+    return found
+
+
+def _examples_to_pass(trials: Sequence[Trial], wrong: Sequence[Difference]) -> list[Example]:
+    """For each function, a few that the program is known to fail, and then a spread of the others."""
+    chosen = []
+    for function in dict.fromkeys(trial.example.function for trial in trials):
+        own = [trial.example for trial in trials if trial.vouched and trial.example.function == function]
+        failed = [each.trial.example for each in wrong if each.certain and each.trial.example.function == function][:3]
+        chosen += failed + [each for each in own[:: len(own) // _EXAMPLES_CHECKED + 1] if each not in failed]
+    return chosen
+
+
+def _believed(found: Found, program: Program) -> Found:
+    """The student's code ran in that fork, and may have written its answer."""
+    if len(found.program) != len(program.blocks) or not set(found.slips) <= SLIPS.keys():
+        return Found()
+    for index, (old, new) in enumerate(zip(program.blocks, found.program, strict=True)):
+        if old != new and (index in program.locked or len(new) > len(old) + 50 or not _is_tidy(new)):
+            return Found()
+    return Found(None, found.program, found.slips[:3], found.passes, found.cures)
+
+
+def _is_tidy(block: Block) -> bool:
+    return tuple(line for node in statements("\n".join(block)) or [] for line in block_of(node)) == block

@@ -1,0 +1,171 @@
+"""Search a class's wrong answers, each distinct program once, and store the advice beside the scores."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from autograder.course.course import Course
+from autograder.gradebook.advice import Advice, is_searchable
+from autograder.gradebook.book import current_records, reading, writing
+from autograder.gradebook.read import CellKey, Record
+from autograder.gradebook.results import Item
+from autograder.gradebook.stored_advice import search_name
+from autograder.grading.engine import Engine
+from autograder.grading.job import Job
+from autograder.grading.search.finding import Brief, Found, prepare, search
+from autograder.grading.search.locating import advice_from
+from autograder.grading.search.questions import Program, Question, WorkCell, questions_in
+from autograder.grading.search.slicing import Placed
+
+_BATCH_SIZE = 300  # students whose notebooks are in memory at once
+_CLASSMATES = 1000  # the first so many, by id, are looked at for right answers
+_MOST_RIGHT, _MOST_REPEATS = 150, 25  # different right programs to collect, and how many in a row may bring nothing new
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str]
+    metadata: dict[str, object] = {}
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+
+
+@dataclass(eq=False)
+class _Wrong:
+    """One student's answer to one question."""
+
+    student: str
+    question: Question
+    items: list[Item]  # those that lost points
+    cells: list[WorkCell]
+    program: Program
+    origins: list[Placed]
+
+    @property
+    def stopped(self) -> bool:
+        return any(item.status in ("timed_out", "crashed") for item in self.items)
+
+
+class ClassSearch:
+    def __init__(
+        self, course: Course, job: Job, engine: Engine, force: bool, on_progress: Callable[[int, int], None]
+    ) -> None:
+        self._on_progress = on_progress
+        self._course, self._job, self._engine, self._force = course, job, engine, force
+        self._name = job.assignment.name
+        self._questions = questions_in(job.assignment)
+        self._briefs: dict[Question, Future[Brief]] = {}
+        self._found: dict[str, Found] = {}
+        self._cells: dict[tuple[str, str], list[WorkCell]] = {}
+        self.faults: dict[str, str] = {}  # by student, whose search is tried again on the next run
+
+    def advise(self, students: Sequence[str]) -> Iterator[Record]:
+        """Their records, each once its advice is stored."""
+        with ThreadPoolExecutor(self._engine.width) as threads:
+            try:
+                for start in range(0, len(students), _BATCH_SIZE):
+                    yield from self._advise(threads, students[start : start + _BATCH_SIZE])
+                    self._cells.clear()
+            finally:
+                threads.shutdown(cancel_futures=True)
+
+    def _advise(self, threads: ThreadPoolExecutor, students: Sequence[str]) -> Iterator[Record]:
+        records = current_records(self._course, self._name, students)
+        wrong = {
+            each: self._key(records[each.student], each) for record in records.values() for each in self._wrong(record)
+        }
+        if not self._force:
+            with reading(self._course) as book:
+                stored = {key: book.recall(key) for key in set(wrong.values()) - self._found.keys()}
+            self._found |= {key: msgspec.convert(data, Found) for key, data in stored.items() if data is not None}
+        new = {key: each for each, key in wrong.items() if key not in self._found}
+        for question in dict.fromkeys(each.question for each in new.values()):  # before any search that waits for one
+            if question not in self._briefs:
+                self._briefs[question] = threads.submit(
+                    self._engine.perform, self._job, prepare, question, self._right(question)
+                )
+        running = {key: threads.submit(self._search, each) for key, each in new.items()}
+        advice: dict[str, dict[CellKey, Advice]] = {student: {} for student in records}
+        for done, _ in enumerate(as_completed(running.values()), 1):
+            self._on_progress(done, len(running))
+        for each, key in wrong.items():
+            try:
+                found = self._found[key] = running[key].result() if key in running else self._found[key]
+                for item in each.items:
+                    given = advice_from(found, each.origins, each.cells, item.answer_cells)
+                    advice[each.student][each.question.notebook.name, item.cell] = given
+            except Exception as error:  # the scores stand, and so does the rest of the advice
+                self.faults[each.student] = repr(error)
+        with writing(self._course) as book:
+            book.save_searches(
+                self._name, {key: msgspec.to_builtins(self._found[key]) for key in new if key in self._found}
+            )
+            book.save_advice(self._name, [(records[s], parts) for s, parts in advice.items() if s not in self.faults])
+            records = book.records(self._name, students)
+        yield from records.values()
+
+    def _search(self, wrong: _Wrong) -> Found:
+        brief = self._briefs[wrong.question].result()
+        return self._engine.perform(self._job, search, brief, wrong.program, wrong.stopped)
+
+    def _key(self, record: Record, wrong: _Wrong) -> str:
+        """The same for the same program, as long as the assignment and this package stay the same."""
+        assert record.result
+        program = hashlib.sha256(ascii((wrong.question.name, wrong.program, wrong.stopped)).encode()).hexdigest()
+        return search_name(self._name, record.result, program[:32])
+
+    def _wrong(self, record: Record) -> Iterator[_Wrong]:
+        for question, items in self._items(record).items():
+            if lost := list(filter(is_searchable, items)):
+                cells = self._work(record.student, question.notebook.name)
+                if found := question.program(cells):
+                    yield _Wrong(record.student, question, lost, cells, *found)
+
+    def _items(self, record: Record) -> dict[Question, list[Item]]:
+        items = {(name, item.cell): item for name, item in record.result.items} if record.result else {}
+        keys = {each: [(each.notebook.name, slot.grade_id) for slot in each.tests] for each in self._questions}
+        return {question: [items[key] for key in own if key in items] for question, own in keys.items()}
+
+    @cached_property
+    def _full_marks(self) -> Mapping[Question, list[str]]:
+        found: dict[Question, list[str]] = {question: [] for question in self._questions}
+        classmates = sorted(self._course.submitted(self._name))[:_CLASSMATES]
+        for record in current_records(self._course, self._name, classmates).values():
+            for question, items in self._items(record).items():
+                if items and all(item.status == "correct" for item in items):
+                    found[question].append(record.student)
+        return found
+
+    def _right(self, question: Question) -> Counter[Program]:
+        programs, repeats = Counter[Program](), 0
+        for student in self._full_marks[question]:
+            if found := question.program(self._work(student, question.notebook.name)):
+                repeats = repeats + 1 if found[0] in programs else 0
+                programs[found[0]] += 1
+            if len(programs) >= _MOST_RIGHT or repeats >= _MOST_REPEATS:
+                break
+        return programs
+
+    def _work(self, student: str, notebook: str) -> list[WorkCell]:
+        """The code as it was graded, which is after any repair."""
+        if (student, notebook) not in self._cells:
+            cells = []
+            with suppress(OSError, msgspec.DecodeError):
+                path = self._course.path("autograded", self._name, student) / f"{notebook}.ipynb"
+                cells = msgspec.json.decode(path.read_bytes(), type=_Notebook).cells
+            self._cells[student, notebook] = [_work_cell(cell) for cell in cells if cell.cell_type == "code"]
+        return self._cells[student, notebook]
+
+
+def _work_cell(cell: _Cell) -> WorkCell:
+    tag = cell.metadata.get("nbgrader")
+    source = "".join(cell.source).replace("\r\n", "\n").replace("\r", "\n")
+    return WorkCell(str(tag.get("grade_id", "")) if isinstance(tag, dict) else "", source)

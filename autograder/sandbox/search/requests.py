@@ -1,0 +1,149 @@
+"""What the judge may ask. Each request has a fork to itself, and what it is given says who may hear its answer."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from autograder.sandbox.search.examples import Example, make_examples
+from autograder.sandbox.search.repair import Check, Search
+from autograder.sandbox.search.results import same
+from autograder.sandbox.search.running import ENDLESS, Bench, GivenUp, Returned, limit_memory
+from autograder.student.lines import Block
+from autograder.student.stepping import COUNTED, TooManySteps
+
+_LEAST_STEPS, _MOST_ENDLESS = 100_000, 2  # for a student's function on one small call
+_SOLUTION_STEPS = 300_000
+
+
+def serve(request: str) -> str:
+    name, arguments = json.loads(request)
+    handlers: dict[str, Callable[..., Any]] = {"examples": examples, "votes": votes, "results": results, "fix": fix}
+    return json.dumps(handlers[name](**arguments))
+
+
+def _blocks(program: list[list[str]]) -> tuple[Block, ...]:
+    return tuple(map(tuple, program))
+
+
+def _example(data: list[Any]) -> Example:
+    example = Example(*data)
+    return example._replace(expected=Returned(*example.expected))
+
+
+def examples(given: list[str], model: list[list[str]], functions: list[str], visible: list[str], task: str) -> Any:
+    """This fork holds the solution, and nothing of any student's."""
+    return make_examples(given, list(_blocks(model)), functions, visible, task)
+
+
+def votes(given: list[str], programs: list[Any], examples: list[Any], most_against: int) -> list[list[int]]:
+    """For each example, how many right answers differ from the solution: in value, and in the type of that value."""
+    bench, tried = Bench(given), list(map(_example, examples))
+    against = [[0, 0] for _ in tried]
+    limit_memory()
+    for program, weight in programs:
+        with suppress(Exception, SystemExit, TooManySteps):  # one that cannot be loaded has no vote
+            bench.load(_blocks(program))
+            for example, count in zip(tried, against, strict=True):
+                if count[0] <= most_against:
+                    got = bench.call(example.function, example.arguments, 2000 + 50 * example.steps, watching=False)
+                    if got.error or not same(got.value, example.expected.value, strictly=True):
+                        count[0] += weight * bool(got.error or not same(got.value, example.expected.value))
+                        count[1] += weight
+                    elif example.expected.value is None:  # its work is what it does to its arguments
+                        got = bench.call(example.function, example.arguments, 2000 + 50 * example.steps)
+                        count[0] += weight * (got.arguments != example.expected.arguments)
+    return against
+
+
+def results(given: list[str], program: list[list[str]], calls: list[list[str]]) -> list[Returned]:
+    """This fork holds one student's code and nothing secret, so they may read what it returns."""
+    bench, found = Bench(given), list[Returned]()
+    limit_memory()
+    with suppress(GivenUp):
+        bench.load(_blocks(program))
+        for function, arguments in calls:
+            found.append(bench.call(function, arguments, _LEAST_STEPS))
+            if sum(each.error == ENDLESS for each in found) >= _MOST_ENDLESS:
+                break
+    return found
+
+
+def fix(
+    given: list[str],
+    program: list[list[str]],
+    locked: list[int],
+    model: list[list[str]],
+    right: dict[str, list[Any]],
+    tests: list[list[str]],
+    spec: str | None,
+    examples: list[Any],
+    shown: list[Any] | None,
+    budget: int,
+) -> dict[str, Any]:
+    """This fork holds the solution, the hidden tests and classmates' code. No text from it may reach a student."""
+    bench, theirs = Bench(given), _blocks(program)
+    checks = [_example_check(bench, _example(each)) for each in examples]
+    checks += _case_checks(bench, spec) if spec else _test_checks(bench, tests)
+    bench.load(_blocks(model))
+    checks = [check for check in checks if _solution_passes(bench, check) or check is checks[-1]]
+    order = list(
+        dict.fromkeys(name for block in model for name in {c.function for c in checks} if _defines(block, name))
+    )
+    checks.sort(key=lambda check: order.index(check.function))
+    limit_memory()
+    search = Search(bench, {name: list(map(_blocks, pairs)) for name, pairs in right.items()}, locked, budget)  # type: ignore[arg-type]
+    if not (fixed := search.fix(theirs, checks)):
+        return {"program": search.helpful.program, "slips": search.helpful.slips} if search.helpful else {}
+    cures = bool(shown and search.passes(fixed.program, [_example_check(bench, _example(shown), strictly=True)]))
+    return {"program": fixed.program, "slips": fixed.slips, "passes": True, "cures": cures}
+
+
+def _defines(block: list[str], name: str) -> bool:
+    return any(line.startswith((f"def {name}(", f"class {name}(", f"class {name}:")) for line in block)
+
+
+def _solution_passes(bench: Bench, check: Check) -> bool:
+    """A part of a test may not work apart from the rest. The steps that it takes set the limit for other programs."""
+    try:
+        passed = bench.run(_SOLUTION_STEPS, check.passes)
+    except (Exception, SystemExit, TooManySteps):
+        passed = False
+    check.limit += 10 * bench.meter.steps
+    return bool(passed)
+
+
+def _example_check(bench: Bench, example: Example, strictly: bool = False) -> Check:
+    watching = strictly or example.expected.arguments is not None
+
+    def passes() -> bool:
+        value, arguments = bench.evaluate(example.function, example.arguments, watching)
+        return same(value, example.expected.value, strictly) and arguments == example.expected.arguments
+
+    return Check(example.function, passes, required=False)
+
+
+def _test_checks(bench: Bench, tests: list[list[str]]) -> Iterator[Check]:
+    def passes(code: Any) -> bool:
+        exec(code, bench.names)
+        return True
+
+    for function, source in tests:
+        yield Check(function, partial(passes, compile(source, f"{COUNTED} test>", "exec", optimize=0)), required=True)
+
+
+def _case_checks(bench: Bench, text: str) -> Iterator[Check]:
+    from autograder.student.spec import Case, load_specs  # only a course that uses `score` is sure to have NumPy
+    from autograder.student.values import count_values
+
+    (spec,) = load_specs(text).values()
+
+    def passes(case: Case) -> bool:
+        (outcome,) = spec.trial.run(bench.names[spec.name], [case.arguments])
+        if not (passed := spec.passes(case, outcome)) and outcome.error:
+            raise NameError if outcome.error in ("NameError", "UnboundLocalError") else RuntimeError
+        return passed
+
+    for case in spec.examples:  # a loop may do what the solution does in one line
+        yield Check(spec.name, partial(passes, case), True, 2000 + 60 * count_values([case.arguments, case.expected]))

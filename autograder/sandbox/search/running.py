@@ -1,0 +1,127 @@
+"""Run versions of a program, one after another, on calls and tests."""
+
+import importlib
+import pickle
+import re
+import signal
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+from autograder.sandbox.search.results import freeze
+from autograder.student.lines import Block
+from autograder.student.stepping import COUNTED, Meter, TooManySteps
+
+ENDLESS = "TooManySteps"
+SETTING_UP = 50_000  # steps for a program's top-level statements
+_STALL_SECONDS = 1.0  # for one line, such as `9 ** 9 ** 9`, which no count of lines can stop
+_MOST_STALLS = 3
+_SPARE_MEMORY = 384 * 2**20  # bytes, so that a list that doubles on every turn of a loop soon fails
+_MOST_RESTORED = 100_000  # bytes
+
+
+class GivenUp(BaseException):
+    """So many runs have stalled that going on would take too long."""
+
+
+class _Stalled(BaseException):
+    pass
+
+
+class Returned(NamedTuple):
+    value: Any  # frozen
+    arguments: Any  # frozen, as the call left them, or None if it left them alone
+    error: str = ""  # the exception's type
+    message: str = ""
+
+
+def file_of(index: int) -> str:
+    return f"{COUNTED} {index}>"
+
+
+@lru_cache(maxsize=64)
+def _compiled(block: Block, index: int) -> CodeType:
+    return compile("\n".join(block), file_of(index), "exec", dont_inherit=True)
+
+
+@cache
+def _arguments(source: str) -> CodeType:
+    return compile(f"_gather({source})", "<arguments>", "eval")
+
+
+def _stalled(*_: object) -> None:
+    raise _Stalled
+
+
+def limit_memory() -> None:
+    import resource  # the judge imports this module too, perhaps on Windows
+
+    with suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
+        limit = int(sizes.read().split()[0]) * resource.getpagesize() + _SPARE_MEMORY
+        resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
+
+
+class Bench:
+    """One namespace, which goes back to what the instructor's statements left in it before each program is loaded."""
+
+    def __init__(self, given: Iterable[str]) -> None:
+        self.names: dict[str, Any] = {"__name__": "__main__"}
+        for source in given:
+            exec(source, self.names)
+        self.given = dict(self.names)
+        self.meter = Meter()
+        self._stalls = 0
+        self._changeable = {}
+        for name, value in self.given.items():
+            if name != "__builtins__" and hasattr(type(value), "__setitem__"):
+                with suppress(Exception):
+                    if len(data := pickle.dumps(value)) < _MOST_RESTORED:
+                        self._changeable[name] = data
+        signal.signal(signal.SIGVTALRM, _stalled)
+
+    def load(self, program: Sequence[Block]) -> None:
+        """Raises whatever the program does."""
+        self.names.clear()
+        self.names.update(self.given)
+        self.names.update({name: pickle.loads(data) for name, data in self._changeable.items()})
+        for index, block in enumerate(program):
+            code = _compiled(block, index)
+            if block[0].startswith("def "):
+                exec(code, self.names)
+            else:
+                self.run(SETTING_UP, exec, code, self.names)
+
+    def run(self, limit: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        signal.setitimer(signal.ITIMER_VIRTUAL, _STALL_SECONDS, 0.05)
+        try:
+            return self.meter.run(limit, function, *arguments)
+        except (_Stalled, MemoryError):
+            self._stalls += 1
+            raise (GivenUp if self._stalls > _MOST_STALLS else TooManySteps) from None
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def call(self, function: str, arguments: str, limit: int, watching: bool = True) -> Returned:
+        try:
+            return Returned(*self.run(limit, self.evaluate, function, arguments, watching))
+        except (Exception, SystemExit, TooManySteps) as error:
+            return Returned(None, None, type(error).__name__, str(error)[:200])
+
+    def evaluate(self, function: str, arguments: str, watching: bool) -> tuple[Any, Any]:
+        """The result and, if `watching`, the arguments if they changed. They are given as the text in the brackets."""
+        positional, named = eval(_arguments(arguments), self.given, _scope(arguments))
+        if function not in self.names:
+            raise NameError(f"name {function!r} is not defined")
+        before = freeze([*positional, *named.values()]) if watching else None
+        value = freeze(self.names[function](*positional, **named))
+        after = freeze([*positional, *named.values()]) if watching else None
+        return value, None if after == before else after
+
+
+@cache
+def _scope(arguments: str) -> dict[str, Any]:
+    aliases = set(re.findall(r"\b(np|pd)\.(?:array|Series|DataFrame)\(", arguments))
+    scope = {alias: importlib.import_module("numpy" if alias == "np" else "pandas") for alias in aliases}
+    return scope | {"_gather": lambda *positional, **named: (positional, named)}
