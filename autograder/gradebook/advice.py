@@ -45,7 +45,8 @@ def origin_of(result: Result, with_work: bool = True) -> str:
 
 def is_searchable(item: Item) -> bool:
     lost = item.status in ("wrong", "partial", "timed_out", "crashed")
-    return lost and item.kind in ("function", "test") and not (item.finding and item.finding.pattern == "forbidden")
+    is_code = item.look.is_function or item.look.is_plain_test
+    return lost and is_code and not (item.finding and item.finding.pattern == "forbidden")
 
 
 # Each kind of change, as a student reads it and as a lesson for the class. {} stands for "line 4" or "lines 4 to 6".

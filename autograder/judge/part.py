@@ -20,6 +20,7 @@ class Look:
     """How the reports treat a graded cell of some kind."""
 
     is_plain_test: bool = False  # an instructor's own test cell, so a finding's call is a line of it
+    is_function: bool = False  # a finding's call is one call of it
     is_prose: bool = False
     is_task: bool = False  # it has no answer cell of its own
     quotes_answer: bool = False  # a finding's summary repeats the answer, so that need not be shown

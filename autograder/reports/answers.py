@@ -27,7 +27,7 @@ class Answer:
         if self.advice.counterexample:
             return self.advice.counterexample.call
         finding = self.item.finding
-        return (finding.call or None) if finding and self.item.kind == "function" else None
+        return (finding.call or None) if finding and self.item.look.is_function else None
 
     @property
     def misconception(self) -> str | None:

@@ -39,6 +39,7 @@ def test_wrong_answers_lose_points_and_are_told_why(root, number):
     student, wrong = f"wrong{number}", {name: answers[number] for name, answers in WRONG.items()}
     assert courses.scores(root)[student] == {f"{name}_test": points for name, (_, points, _) in wrong.items()}
     page = courses.feedback(root, student, "investment")
+    assert page.count('alt="The figure that your code drew" src="data:image/png;base64,iVBOR') == 1
     text = unescape(re.sub(r"</?code>|`", "", page))
     assert [words for _, _, words in wrong.values() if words.replace("`", "") not in text] == []
 

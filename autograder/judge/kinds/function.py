@@ -13,7 +13,7 @@ from autograder.judge.audit import audit_cases
 from autograder.judge.cases import Generator, Group, arguments_of, as_passed, what_changes
 from autograder.judge.computed import Computed, with_mistake
 from autograder.judge.errors import Place
-from autograder.judge.part import Batch, Function
+from autograder.judge.part import Batch, Function, Look
 from autograder.judge.power import power_of
 from autograder.judge.verdict import KNOWN_ERRORS, Verdict, behaviour_of
 from autograder.student.calls import Outcome, call_each
@@ -33,6 +33,7 @@ class FunctionPart(Computed):
 
     spec: FunctionSpec
     spec_class = FunctionSpec
+    look = Look(is_function=True)
     readable = 60  # the most values that a counterexample may hold
 
     def __init__(self, spec: FunctionSpec, reference: Function) -> None:

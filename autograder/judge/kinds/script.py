@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.judge.errors import UnfitError
 from autograder.judge.kinds.function import FunctionPart
-from autograder.judge.part import Function
+from autograder.judge.part import Function, Look
 from autograder.student.kinds.script import RunScript, ScriptSpec, StepByStep
 
 
@@ -16,6 +16,7 @@ class ScriptPart(FunctionPart):
     """It takes the place of the reference class in the exercise file, so it can be called and subclassed."""
 
     spec_class = ScriptSpec
+    look = Look()
     readable = 300  # characters
 
     def __init__(self, spec: ScriptSpec, reference: Function) -> None:
