@@ -16,14 +16,20 @@ def grade(course: Course, assignment: str, options: Options | None = None, engin
     options = options or Options()
     assignment = course.require(assignment)
     feedback = FeedbackWriter(course, assignment, options.force)
+    missing: list[str] = []
 
     def publish(record: Record, graded: bool) -> None:
         feedback.write(record)
+        if graded and record.result and not record.held:
+            names = record.result.missing
+            missing.extend(f"{record.student} did not hand in {name}.ipynb, which scores 0." for name in names)
         if graded:
             with suppress(PermissionError):  # a marker may have no right to the exchange; releasing feedback tells too
                 update_notice(course, assignment, record)
 
-    return Classroom(course, assignment, options).grade(engine or LocalEngine(warm_sandbox()), publish)
+    summary = Classroom(course, assignment, options).grade(engine or LocalEngine(warm_sandbox()), publish)
+    summary.warnings += missing
+    return summary
 
 
 def notices(summary: Summary) -> Iterator[tuple[str, str]]:

@@ -44,7 +44,7 @@ def test_a_missing_notebook_is_no_repair_and_a_stray_answer_is_no_zero(tmp_path)
     (work := courses.released(root, notebook="extra")).cells.append(new_code_cell("table = 2"))
     courses.submit(root, "t", work, name="extra.ipynb")
     summary = courses.grade(root)
-    assert summary.repaired == {}
+    assert summary.repaired == {} and "s did not hand in extra.ipynb, which scores 0." in summary.warnings
     page = (root / "feedback/s/hw/extra.html").read_text()
     assert "was not handed in" in page and "repaired" not in page
     assert (courses.scores(root)["s"]["m"], courses.scores(root)["t"]["m"]) == (0, None)
