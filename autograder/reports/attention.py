@@ -26,6 +26,9 @@ def needs_a_person(work: ClassWork) -> dict[str, Reasons]:
         "Not graded": work.not_graded,
         "Timed out or crashed": {student: " ".join(parts) for student, parts in sorted(stopped.items())},
         "Repaired": {r.student: " ".join(r.result.repairs) for r in work.graded if r.result and r.result.repairs},
+        "Notebooks left out": {
+            r.student: ", ".join(r.result.missing) for r in work.graded if r.result and r.result.missing
+        },
         "Late": {r.student: lateness(r.seconds_late, r.penalty) for r in work.graded if r.seconds_late},
         "Missing": {student: "Nothing was submitted." for student in work.students if student not in present},
         "Waiting for a marker": {student: ", ".join(parts) for student, parts in sorted(unmarked.items())},
