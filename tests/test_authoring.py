@@ -8,7 +8,7 @@ import pandas as pd
 from nbformat.v4 import new_code_cell
 
 from autograder import Exercise
-from autograder.judge.scoring import explain, judge, outcomes_of
+from autograder.judge.scoring import outcomes_of
 from autograder.student.checking import examine
 from autograder.student.explorers.canvas import Canvas
 from autograder.student.spec import dump_specs, load_specs
@@ -72,12 +72,12 @@ def test_pandas_objects_as_arguments_and_values():
     by_shop.cases("any")(lambda rng: [(sales.assign(sold=rng.integers(9, size=3)),) for _ in range(3)])
     (spec,) = load_specs(dump_specs([by_shop.public_spec()])).values()
     assert examine(spec, {"by_shop": lambda f: f.pivot_table("sold", "shop", aggfunc="sum")["sold"]}).state == "passed"
-    assert judge(by_shop, outcomes_of(by_shop, lambda f: f.groupby("shop")["sold"].mean())).share == 0
+    assert by_shop.judge(outcomes_of(by_shop, lambda f: f.groupby("shop")["sold"].mean())).share == 0
 
     @exercise.value()
     def doubled():
         return sales.assign(sold=sales["sold"] * 2.0)
 
-    assert judge(doubled, outcomes_of(doubled, sales.assign(sold=[2, 4, 8]))).share == 1
+    assert doubled.judge(outcomes_of(doubled, sales.assign(sold=[2, 4, 8]))).share == 1
     outcomes = outcomes_of(doubled, sales[["sold"]])
-    assert "with 3 rows and 2 columns, but" in explain(doubled, judge(doubled, outcomes), outcomes).summary
+    assert "with 3 rows and 2 columns, but" in doubled.explain(doubled.judge(outcomes), outcomes).summary

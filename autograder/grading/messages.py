@@ -7,7 +7,7 @@ from dataclasses import replace
 from autograder.course.assignment import Slot
 from autograder.gradebook.results import Item
 from autograder.grading.plain_tests import without_leading_blanks
-from autograder.judge.scoring import KNOWN_ERRORS
+from autograder.judge.verdict import KNOWN_ERRORS
 from autograder.sandbox.wire import STUDENT_LABEL, Failure, Limits, Reply
 from autograder.student.diagnosis import Finding
 from autograder.student.values import MAX_VALUES

@@ -11,7 +11,8 @@ from autograder.grading import messages
 from autograder.grading.hidden_run import HiddenRun
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
-from autograder.judge.scoring import Verdict, points_for
+from autograder.judge.scoring import points_for
+from autograder.judge.verdict import Verdict
 from autograder.sandbox.wire import Reply
 from autograder.student.diagnosis import Finding
 from autograder.submissions.cells import Cell

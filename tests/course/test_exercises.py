@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from autograder.judge.scoring import explain, judge, outcomes_of
+from autograder.judge.scoring import outcomes_of
 from autograder.student.calls import call_each
 from autograder.student.compare import Tolerance, equal
 from autograder.student.values import plain
@@ -16,7 +16,7 @@ every_function = pytest.mark.parametrize(("assignment", "name"), every("function
 
 
 def verdict_on(name, answer):
-    return judge(PARTS[name], outcomes_of(PARTS[name], answer))
+    return PARTS[name].judge(outcomes_of(PARTS[name], answer))
 
 
 def as_arrays(arguments):
@@ -92,7 +92,7 @@ def test_each_misconception_loses_points_and_is_named_with_a_counterexample(assi
     assert part.misconceptions
     for mistake, wrong in part.misconceptions.items():
         verdict = verdict_on(name, wrong)
-        finding = explain(part, verdict, call_each(wrong, [case.arguments for case in part.showable]))
+        finding = part.explain(verdict, call_each(wrong, [case.arguments for case in part.showable]))
         assert verdict.share < 1
         assert finding.misconception == mistake
         assert finding.call.startswith(name) and finding.try_next

@@ -1,5 +1,8 @@
 """Through the real sandbox, in a course where two files both declare `q1` and a third is broken."""
 
+import pytest
+
+from autograder.judge.errors import ExerciseError
 from tests import courses
 
 SETUP = "import math, datetime as dt, numpy as np, pandas as pd"
@@ -54,3 +57,20 @@ def test_right_answers_earn_everything_and_wrong_ones_nothing(tmp_path):
     courses.grade(root)
     found = courses.scores(root)
     assert (list(found["right"].values()), list(found["wrong"].values())) == ([2] * len(TASKS), [0] * len(TASKS))
+
+
+def test_what_cannot_be_decided_goes_to_a_person_and_what_cannot_be_carried_stops_grading(tmp_path):
+    (path := tmp_path / "exercises/hw.py").parent.mkdir()
+    text = exercise_file([("[[3, 1], [1, 5], [9, 2, 4]]", "int(v.argmax())")])
+    path.write_text(text.replace("reference()", "reference(compare=lambda got, expected, v: v[got] == v.max())"))
+    cells = [courses.solution("q1", "v", "return v.argmax()")]
+    cells.append(courses.graded("t", "", "from autograder import score\nscore(q1)"))
+    root = courses.make_course(tmp_path, cells, courses.PLUGIN)
+    courses.submit(root, "s", courses.solved(root, q1="def q1(v): return 99"))
+    courses.grade(root)
+    assert (courses.scores(root), courses.scores(root, "needs_manual_grade")) == ({"s": {"t": None}}, {"s": {"t": 1}})
+
+    path.write_text(text.replace("int(v.argmax())", "object()"))
+    with pytest.raises(ExerciseError, match=r"hw\.py, line 4: The reference q1 gives an object of type object"):
+        courses.grade(root)
+    assert courses.scores(root) == {"s": {"t": None}}

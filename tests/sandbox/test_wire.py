@@ -12,7 +12,6 @@ from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
 from autograder.grading.submission import score_notebooks
 from autograder.judge.catalogue import Catalogue
-from autograder.judge.scoring import explain, judge
 from autograder.sandbox.wire import frame
 from autograder.student.calls import Outcome
 from autograder.student.values import from_data
@@ -76,6 +75,6 @@ def test_well_formed_nonsense_earns_nothing(name, one, other):
     except (ValueError, TypeError):
         return
     part = PARTS[name]
-    verdict = judge(part, [Outcome(values[index % 2]) for index in range(len(part.hidden))])
+    verdict = part.judge([Outcome(values[index % 2]) for index in range(len(part.hidden))])
     assert verdict.share == 0
-    assert explain(part, verdict, [Outcome(values[index % 2]) for index in range(len(part.showable))]).summary
+    assert part.explain(verdict, [Outcome(values[index % 2]) for index in range(len(part.showable))]).summary

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from autograder import Exercise
-from autograder.judge.scoring import judge, outcomes_of
+from autograder.judge.scoring import outcomes_of
 from autograder.student.checking import examine
 from autograder.student.explorers import built_in
 from autograder.student.explorers.widget import View
@@ -98,7 +98,7 @@ def test_checking_a_choice_does_not_give_it_away(assignment, name):
     part = PARTS[name]
     assert len({repr(examine(shipped(part), {name: letter})) for letter in part.spec.options}) == 1
     assert examine(shipped(part), {name: "z"}).state == "not yet right"
-    verdicts = [judge(part, outcomes_of(part, f"({letter.upper()})")) for letter in part.spec.options]
+    verdicts = [part.judge(outcomes_of(part, f"({letter.upper()})")) for letter in part.spec.options]
     assert sorted(bool(verdict.mistake) + 2 * verdict.share for verdict in verdicts) == [1, 1, 1, 2]
 
 

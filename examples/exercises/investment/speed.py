@@ -18,6 +18,6 @@ def short(rng):
     yield from ((rng.integers(-4, 3, size),) for size in range(16))
 
 
-@count_records.cases("time in proportion to the length", growth=1)
+@count_records.cases("long series", growth=1)
 def long(rng):
     yield from ((rng.integers(-3, 5, size).cumsum(),) for size in (500, 30_000))
