@@ -205,16 +205,21 @@ def test_a_group_comment_joins_the_markers_own_and_can_be_taken_back(root):
     assert "return 2 * p" in explorer.view.value
     explorer.comment.value = text = f"Odds are a ratio. {SCRIPT}"
     explorer.add.click()
-    assert "Added for 2 of 2" in explorer.status.value
+    assert "Added for 2." in explorer.status.value
     explorer.add.click()
-    assert comments(root) == [f"See me.\n\n{text}", text, None]
+    passage = f"**About `odds_test`:**\n{text}"
+    assert comments(root) == [f"See me.\n\n{passage}", passage, None]
     assert "Odds are a ratio" in explorer.view.value
     for student in ("zo417", "a #1?"):
         assert "Odds are a ratio. &lt;script&gt;" in feedback(root, student)
     assert "Odds are a ratio" not in feedback(root, "perfect")
+    explorer = autograder.explore_class("hw", root)
+    explorer.wording.value = "Divide by the chance that it does not happen."
+    explorer.change.click()
+    assert "Divide by" in feedback(root, "zo417")
     explorer.remove.click()
     assert comments(root) == ["See me.", None, None]
-    assert "Odds are a ratio" not in feedback(root, "zo417")
+    assert "Divide by" not in feedback(root, "zo417")
 
 
 def test_no_comment_lands_on_work_that_has_changed(root):

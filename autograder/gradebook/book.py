@@ -3,7 +3,7 @@
 Each is one transaction, and markers' saves wait for it, so do no slow work inside.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 
 from autograder.course.assignment import Assignment
 from autograder.course.course import Course
+from autograder.gradebook import database as db
 from autograder.gradebook import (
-    comments,
     dates,
     lateness,
     ownership,
@@ -23,8 +23,11 @@ from autograder.gradebook import (
     students,
     write,
 )
-from autograder.gradebook import database as db
 from autograder.gradebook.advice import Advice
+from autograder.gradebook.claims import Claims, Seat
+from autograder.gradebook.grades import Grades, notebook_id
+from autograder.gradebook.group_comments import GroupComments
+from autograder.gradebook.marks import Marks
 from autograder.gradebook.read import CellKey, Record
 from autograder.gradebook.students import Student
 from autograder.gradebook.write import Entry
@@ -60,6 +63,10 @@ class Reader:
         """As they stood at the last write, for telling whose score a later one moves."""
         return read.stored_totals(self._connection, assignment, only)
 
+    def group_comments(self, assignment: str) -> GroupComments:
+        ownership.check_owner(self._course, self._connection, assignment)
+        return GroupComments(self._connection, assignment)
+
     def recall(self, name: str) -> Any:
         """What `Writer.remember` stored under this name, or None."""
         return db.recall(self._connection, name)
@@ -90,7 +97,7 @@ class Writer(Reader):
         """Make the gradebook's notebooks and cells those of the source."""
         ownership.check_owner(self._course, self._connection, assignment.name)
         ownership.claim(self._course, self._connection, assignment.name)
-        removed.forget_removed(self._course, self._connection)
+        self.forget_removed()
         return structure.synchronise(self._connection, self._course.id, assignment)
 
     def save_refusals(self, assignment: str, reasons: Mapping[str, str]) -> None:
@@ -106,6 +113,7 @@ class Writer(Reader):
 
     def record(self, layout: structure.Structure, entries: Sequence[Entry]) -> None:
         write.record(self._connection, layout, entries)
+        GroupComments(self._connection, layout.name).follow({entry.student: entry.result for entry in entries})
 
     def settle(self, assignment: str, only: Collection[str] | None = None) -> dict[str, Record]:
         """Store the due date and the penalties where nbgrader's own tools read them, and return the records."""
@@ -117,9 +125,15 @@ class Writer(Reader):
         )
         return current
 
-    def edit_comments(self, records: Iterable[Record], cell: CellKey, edit: Callable[[str], str]) -> list[str]:
-        """Pass the marker's comment on this answer cell through `edit`. Returns the students whose comment changed."""
-        return comments.edit_comments(self._connection, records, cell, edit)
+    def forget_removed(self) -> None:
+        removed.forget_removed(self._course, self._connection)
+
+    def marks(self, assignment: str, notebook: str, cell: str) -> Marks:
+        ownership.check_owner(self._course, self._connection, assignment)
+        return Marks(Grades.find(self._connection, notebook_id(self._connection, assignment, notebook), cell))
+
+    def claims(self, cell: str, seat: Seat) -> Claims:
+        return Claims(self._connection, cell, seat)
 
 
 @contextmanager

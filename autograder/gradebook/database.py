@@ -1,4 +1,4 @@
-"""nbgrader's gradebook, with two tables of ours beside its own. nbgrader ignores them."""
+"""nbgrader's gradebook, with tables of ours beside its own. nbgrader ignores them."""
 
 import json
 import os
@@ -31,6 +31,7 @@ from sqlalchemy.exc import OperationalError
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
+from autograder.gradebook import marking_tables
 
 ASSIGNMENT, NOTEBOOK, STUDENT = api.Assignment.__table__, api.Notebook.__table__, api.Student.__table__
 SUBMISSION, SUBMITTED_NOTEBOOK = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
@@ -49,7 +50,7 @@ RESULT = Table(
     Column("result", LargeBinary(2**24), nullable=False),
 )
 STATE = Table("autograder_state", _ours, Column("name", String(400), primary_key=True), Column("value", Text))
-_ALL_TABLES = {*api.Base.metadata.tables, *_ours.tables}
+_ALL_TABLES = {*api.Base.metadata.tables, *_ours.tables, *marking_tables.TABLES.tables}
 
 
 @contextmanager
@@ -61,6 +62,7 @@ def read_only(course: Course) -> Iterator[Connection]:
             if not tables:
                 api.Base.metadata.create_all(connection)
             connection.info["has_ours"] = tables >= _ours.tables.keys()
+            connection.info["has_marking"] = tables >= marking_tables.TABLES.tables.keys()
             _if_sqlite(connection, "PRAGMA query_only = ON", "BEGIN")
             yield connection
 
@@ -72,9 +74,10 @@ def transaction(course: Course) -> Iterator[Connection]:
             with course.lock("gradebook"):
                 put_scripts_on_path()
                 api.Gradebook(course.db_url, course.id or NO_COURSE_ID).close()
-                _ours.create_all(_engine(course.db_url))
+                for tables in (_ours, marking_tables.TABLES):
+                    tables.create_all(_engine(course.db_url))
         with _engine(course.db_url).begin() as connection:
-            connection.info["has_ours"] = True
+            connection.info["has_ours"] = connection.info["has_marking"] = True
             # Takes the write lock before anything is read, so that a marker's save cannot fall in between.
             _if_sqlite(connection, "BEGIN IMMEDIATE")
             yield connection
@@ -83,6 +86,11 @@ def transaction(course: Course) -> Iterator[Connection]:
 def has_our_tables(connection: Connection) -> bool:
     """They are missing from a gradebook that only stock nbgrader has written to."""
     return bool(connection.info["has_ours"])
+
+
+def has_marking_tables(connection: Connection) -> bool:
+    """They are also missing until the first write to a gradebook from an earlier release."""
+    return bool(connection.info["has_marking"])
 
 
 @cache

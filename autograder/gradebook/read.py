@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, func, select
 from autograder.gradebook import database as db
 from autograder.gradebook import stored_advice
 from autograder.gradebook.advice import Advice, is_searchable, origin_of
+from autograder.gradebook.comments import by_part, paragraphs, read_passages
 from autograder.gradebook.results import Result
 from autograder.gradebook.stored_results import decode
 
@@ -38,7 +39,7 @@ class Record:
     due: datetime | None = None  # with the student's extension
     seconds_late: float = 0.0
     marks: dict[CellKey, Mark] = field(default_factory=dict)
-    comments: dict[CellKey, str] = field(default_factory=dict)  # markers' own
+    comments: dict[CellKey, str] = field(default_factory=dict)  # markers' own, by the answer or test that each is about
     penalties: dict[str, float | None] = field(default_factory=dict)  # by notebook
     submission_id: str | None = None
     notebook_ids: dict[str, str] = field(default_factory=dict)
@@ -122,8 +123,12 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     for owner, cell, *scores in rows(select(columns).select_from(db.GRADE.join(submitted)).where(ours)):
         owners[owner].marks[cells[cell][0]] = Mark(cells[cell][1], *scores)
     query = select(db.COMMENT.c["notebook_id", "cell_id", "manual_comment"]).select_from(db.COMMENT.join(submitted))
-    for owner, cell, comment in rows(query.where(ours, db.COMMENT.c.manual_comment != "")):
-        owners[owner].comments[cells[cell][0]] = comment
+    commented = rows(query.where(ours, db.COMMENT.c.manual_comment != "")).all()
+    passages = read_passages(connection, {owner for owner, _, _ in commented})
+    for owner, cell, comment in commented:
+        (notebook, holder), theirs = cells[cell][0], owners[owner].comments
+        for part, text in by_part(comment, holder, passages.get((owner, holder), {})).items():
+            theirs[notebook, part] = paragraphs([theirs[notebook, part], text]) if (notebook, part) in theirs else text
     return dict(sorted(records.items()))
 
 

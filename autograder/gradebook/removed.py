@@ -6,6 +6,7 @@ from autograder.course.course import Course
 from autograder.gradebook import database as db
 from autograder.gradebook import stored_advice
 from autograder.gradebook.cells import PUT_ASIDE
+from autograder.gradebook.marking_tables import CLAIM, GROUP_COMMENT, GROUP_MEMBER, MARK, PASSAGE, RUBRIC
 from autograder.gradebook.ownership import other_owner
 from autograder.gradebook.results import Result
 from autograder.gradebook.stored_results import decode
@@ -19,6 +20,7 @@ def still_held(course: Course, assignment: str, student: str, result: Result | N
 
 
 def forget_removed(course: Course, connection: Connection) -> None:
+    _forget_marking(connection)
     ours = [name for name in course.assignments() if not other_owner(course, connection, name)]
     submitted = exists().where(
         db.SUBMISSION.c.student_id == db.RESULT.c.student,
@@ -38,3 +40,11 @@ def forget_removed(course: Course, connection: Connection) -> None:
             owners = set(connection.scalars(select(db.SUBMITTED_NOTEBOOK.c.id).filter_by(notebook_id=notebook)))
             entered = db.recall(connection, name)
             db.remember(connection, name, {key: each for key, each in entered.items() if key in owners} or None)
+
+
+def _forget_marking(connection: Connection) -> None:
+    """A row goes only when the row of nbgrader's that it hangs on has gone, so no other course loses anything."""
+    for table in (MARK, CLAIM, PASSAGE, GROUP_MEMBER):
+        connection.execute(delete(table).where(table.c.owner.not_in(select(db.SUBMITTED_NOTEBOOK.c.id))))
+    connection.execute(delete(RUBRIC).where(RUBRIC.c.notebook.not_in(select(db.NOTEBOOK.c.id))))
+    connection.execute(delete(GROUP_COMMENT).where(GROUP_COMMENT.c.id.not_in(select(GROUP_MEMBER.c.comment))))

@@ -10,8 +10,10 @@ from sqlalchemy import Connection, Table, delete, select, update
 
 from autograder.course.assignment import Assignment, SourceNotebook
 from autograder.course.renames import Outline, follow_renames
-from autograder.gradebook import cells, stored_results
+from autograder.gradebook import cells, group_comments, stored_results
 from autograder.gradebook import database as db
+from autograder.gradebook.grades import Grades
+from autograder.gradebook.marks import Marks
 from autograder.gradebook.results import Result
 
 
@@ -126,6 +128,11 @@ def _stored_outline(connection: Connection, notebook: str) -> Outline:
 def _rescale(connection: Connection, assignment: str, notebook: str, source: SourceNotebook) -> list[str]:
     points = {slot.grade_id: slot.points for slot in source.slots if slot.graded}
     scaled = {cell: was for cell in points if (was := cells.rescale(connection, notebook, cell, points[cell]))}
+
+    for cell, was in scaled.items():
+        grades = Grades.find(connection, notebook, cell)._replace(worth=points[cell])
+        Marks(grades).rescale(was)
+        group_comments.rescale(grades, was)
 
     def follow(result: Result) -> None:
         for name, item in result.items:

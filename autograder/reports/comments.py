@@ -1,60 +1,74 @@
-"""One comment for a whole group, kept where formgrader keeps a marker's own."""
+"""Give, change and withdraw a group's comment and score. The students' feedback pages follow at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
-from autograder.gradebook.book import writing
-from autograder.gradebook.read import Record
-from autograder.reports.answers import Answer
+from autograder.gradebook.book import Writer, reading, writing
+from autograder.gradebook.group_comments import GroupComment, Outcome
+from autograder.gradebook.results import Item
 from autograder.reports.feedback import FeedbackWriter
-
-_BREAK = "\n\n"
-
-
-def add_comment(course: Course, assignment: str, answers: Sequence[Answer], text: str) -> list[str]:
-    """Put it below what each marker wrote, once. Returns the students whose comment changed."""
-    paragraph = _paragraph(text)
-
-    def added(old: str) -> str:
-        return old if paragraph in f"{_BREAK}{old}{_BREAK}" else _BREAK.join(filter(None, [old, text.strip()]))
-
-    return _edit(course, assignment, answers, added)
+from autograder.reports.groups import Group
 
 
-def remove_comment(course: Course, assignment: str, answers: Sequence[Answer], text: str) -> list[str]:
-    """Take out exactly this text, and leave the rest of each comment."""
-    paragraph = _paragraph(text)
-
-    def removed(old: str) -> str:
-        return f"{_BREAK}{old}{_BREAK}".replace(paragraph, _BREAK, 1)[len(_BREAK) : -len(_BREAK)]
-
-    return _edit(course, assignment, answers, removed)
+def list_comments(course: Course, assignment: str) -> list[GroupComment]:
+    with reading(course) as book:
+        return book.group_comments(assignment).all()
 
 
-def _paragraph(text: str) -> str:
-    if not text.strip():
-        raise CourseError("Write a comment first.")
-    return f"{_BREAK}{text.strip()}{_BREAK}"
+def comments_on(group: Group, comments: list[GroupComment]) -> list[GroupComment]:
+    """Those that someone in the group has."""
+    part, students = (group.example.notebook, group.example.item.cell), {answer.student for answer in group.answers}
+    return [each for each in comments if (each.notebook, each.cell) == part and not students.isdisjoint(each.students)]
 
 
-def _edit(course: Course, assignment: str, answers: Sequence[Answer], edit: Callable[[str], str]) -> list[str]:
-    """`answers` are all to the same part."""
-    notebook, item = answers[0].notebook, answers[0].item
-    students = [answer.student for answer in answers]
+def save_comment(
+    course: Course, assignment: str, group: Group | None, key: str | None, text: str, score: float | None, marker: str
+) -> Outcome:
+    """Without a `key` it is a new one. With a `group`, everyone in that group gets it, besides those who have it."""
+    text = text.replace("\r\n", "\n").strip()
+    if not text and score is None:
+        raise CourseError("Write a comment first, or give a score.")
+
+    def save(book: Writer) -> Outcome:
+        comments, answers = book.group_comments(assignment), _answers(book, assignment, group) if group else {}
+        chosen = key
+        if chosen is None:
+            assert group
+            # A second click on the button is not a second comment.
+            same = (each.id for each in comments_on(group, comments.all()) if (each.text, each.score) == (text, score))
+            chosen = next(same, None) or comments.create(group.example.notebook, group.example.item, group.title)
+        return comments.write(chosen, text, score, marker, answers)
+
+    return _change(course, assignment, save)
+
+
+def withdraw_comment(course: Course, assignment: str, key: str) -> Outcome:
+    return _change(course, assignment, lambda book: book.group_comments(assignment).withdraw(key))
+
+
+def in_words(done: str, outcome: Outcome) -> str:
+    left = f" For {len(outcome.left)} of them, a marker's own score or wording stays." if outcome.left else ""
+    return f"{done} for {len(outcome.students)}.{left} Their feedback pages are up to date."
+
+
+def _change(course: Course, assignment: str, change: Callable[[Writer], Outcome]) -> Outcome:
     with course.grading_lock(assignment):
         with writing(course) as book:
-            records = book.records(assignment, students)
-            if stale := [answer.student for answer in answers if not _still_stands(answer, records)]:
-                raise CourseError(f"Nothing was saved: new work by {', '.join(stale)} has been graded. Reopen this.")
-            changed = book.edit_comments(records.values(), (notebook, item.answer_cells[-1]), edit)
-            records = book.settle(assignment, students)
+            outcome = change(book)
+            records = book.settle(assignment, outcome.students)
         feedback = FeedbackWriter(course, assignment)
         for record in records.values():
             feedback.write(record)
-    return changed
+    return outcome
 
 
-def _still_stands(answer: Answer, records: dict[str, Record]) -> bool:
-    result = records[answer.student].result if answer.student in records else None
-    return bool(result and (answer.notebook, answer.item) in result.items)
+def _answers(book: Writer, assignment: str, group: Group) -> dict[str, Item]:
+    """By owner, provided that each is still the answer that the marker read."""
+    records, answers = book.records(assignment, [answer.student for answer in group.answers]), {}
+    for answer in group.answers:
+        record = records.get(answer.student)
+        if not (record and record.result and (answer.notebook, answer.item) in record.result.items):
+            raise CourseError("Nothing was saved: new work from someone in this group has been graded. Reopen this.")
+        answers[record.notebook_ids[answer.notebook]] = answer.item
+    return answers

@@ -1,5 +1,6 @@
 """The class report in a notebook: read a group's code, and write one comment for all of it."""
 
+import getpass
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,9 +12,10 @@ from markupsafe import escape
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.gradebook.book import current_records
+from autograder.gradebook.group_comments import Outcome
 from autograder.reports.analysis import Analysis
 from autograder.reports.answers import ClassWork
-from autograder.reports.comments import add_comment, remove_comment
+from autograder.reports.comments import in_words, list_comments, save_comment, withdraw_comment
 from autograder.reports.markup import environment
 
 
@@ -25,7 +27,6 @@ def explore_class(assignment: str, course: str | Path = ".") -> "ClassExplorer":
 class ClassExplorer(widgets.VBox):  # type: ignore[misc]
     def __init__(self, work: ClassWork) -> None:
         self._work = work
-        self._comments = {record.student: record.comments for record in work.graded}
         self._template = environment().get_template("explorer.html")
         exercises = [(each.title, each) for each in Analysis(work).exercises if any(p.groups for p in each.parts)]
         if not exercises:
@@ -39,17 +40,25 @@ class ClassExplorer(widgets.VBox):  # type: ignore[misc]
         advice = "For everyone in the group. Markdown and $mathematics$ work."
         self.comment = widgets.Textarea(description="Comment", placeholder=advice, rows=3, layout=wide)
         self.add = widgets.Button(button_style="primary", layout=wide)
-        self.remove = widgets.Button(description="Take it back", tooltip="Remove this text from the group's comments")
+        self.remove = widgets.Button(description="Take it back", tooltip="Withdraw it from everyone who has it")
+        self.given = widgets.Dropdown(description="Given so far", layout=wide)
+        self.wording = widgets.Textarea(description="Its words", rows=2, layout=wide)
+        self.change = widgets.Button(description="Save the words")
         self.status = widgets.HTML()
-        buttons = widgets.HBox([self.add, self.remove, self.status], layout={"margin": "0 0 0 88px"})
-        rows = [self.exercise, self.group, self.student, self.view, self.comment, buttons]
+        indented = {"margin": "0 0 12px 88px"}
+        rows = [self.exercise, self.group, self.student, self.view, self.comment]
+        rows += [widgets.HBox([self.add, self.status], layout=indented), self.given, self.wording]
+        rows += [widgets.HBox([self.change, self.remove], layout=indented)]
         super().__init__(rows, layout={"max_width": "60rem"})
 
         self.exercise.observe(self._list_groups, "value")
         self.group.observe(self._list_students, "value")
         self.student.observe(self._show_answer, "value")
-        self.add.on_click(partial(self._save, add_comment, "Added for"))
-        self.remove.on_click(partial(self._save, remove_comment, "Removed for"))
+        self.given.observe(self._show_comment, "value")
+        self.add.on_click(partial(self._save, self._add, "Added"))
+        self.change.on_click(partial(self._save, self._change, "Changed"))
+        self.remove.on_click(partial(self._save, self._remove, "Withdrawn"))
+        self._list_comments()
         self._list_groups()
 
     def _list_groups(self, _: Any = None) -> None:
@@ -63,20 +72,44 @@ class ClassExplorer(widgets.VBox):  # type: ignore[misc]
 
     def _show_answer(self, _: Any = None) -> None:
         if answer := self.student.value:
-            theirs = self._comments[answer.student]
-            comments = filter(None, (theirs.get((answer.notebook, cell)) for cell in answer.item.answer_cells))
+            theirs = self._comments.get(answer.student, {})
+            cells = dict.fromkeys([*answer.item.answer_cells, answer.item.cell])
+            comments = filter(None, (theirs.get((answer.notebook, cell)) for cell in cells))
             self.view.value = self._template.render(answer=answer, comments=comments)
 
-    def _save(self, edit: Callable[..., list[str]], done: str, _: Any) -> None:
-        course, assignment, answers = self._work.course, self._work.assignment, self.group.value.answers
+    def _list_comments(self) -> None:
+        """All of the assignment's, so that one can be withdrawn even when its group is no more."""
+        course, assignment = self._work.course, self._work.assignment
+        self._comments = {name: record.comments for name, record in current_records(course, assignment).items()}
+        given = reversed(list_comments(course, assignment))
+        _offer(
+            self.given,
+            [(f"{each.part} · {each.title} ({len(each.students)}): {each.text[:60]}", each) for each in given],
+        )
+        self.change.disabled = self.remove.disabled = self.wording.disabled = not self.given.options
+
+    def _show_comment(self, _: Any = None) -> None:
+        self.wording.value = self.given.value.text if self.given.value else ""
+
+    def _add(self, course: Course, assignment: str) -> Outcome:
+        return save_comment(course, assignment, self.group.value, None, self.comment.value, None, getpass.getuser())
+
+    def _change(self, course: Course, assignment: str) -> Outcome:
+        given = self.given.value
+        return save_comment(course, assignment, None, given.id, self.wording.value, given.score, getpass.getuser())
+
+    def _remove(self, course: Course, assignment: str) -> Outcome:
+        return withdraw_comment(course, assignment, self.given.value.id)
+
+    def _save(self, edit: Callable[[Course, str], Outcome], done: str, _: Any) -> None:
         self.status.value = "Saving…"
         try:
-            changed = edit(course, assignment, answers, self.comment.value)
-            self._comments = {name: record.comments for name, record in current_records(course, assignment).items()}
+            outcome = edit(self._work.course, self._work.assignment)
+            self._list_comments()
         except (CourseError, OSError) as error:
             self.status.value = str(escape(error))
             return
-        self.status.value = f"{done} {len(changed)} of {len(answers)}. Their feedback pages are up to date."
+        self.status.value = in_words(done, outcome)
         self._show_answer()
 
 
@@ -84,4 +117,4 @@ def _offer(chooser: Any, options: list[tuple[str, Any]]) -> None:
     """Through no selection, since ipywidgets announces a new value only when the index moves."""
     chooser.index = None
     chooser.options = options
-    chooser.index = 0
+    chooser.index = 0 if options else None

@@ -110,7 +110,7 @@ class FeedbackWriter:
         sections: dict[str, Section] = {}
         for item in notebook.items:
             mark = record.marks.get((notebook.name, item.cell))
-            theirs = [comments.pop(cell) for cell in item.answer_cells if cell in comments]
+            theirs = [comments.pop(cell) for cell in (*item.answer_cells, item.cell) if cell in comments]
             advice = (record.advice or {}).get((notebook.name, item.cell))
             if mark and (mark.max_points or theirs or item.status != "correct"):
                 sections.setdefault(item.exercise, Section(item.title)).parts.append(
