@@ -41,6 +41,7 @@ def verify(
     from autograder.course.assignment import load_assignment
     from autograder.course.errors import CourseError
     from autograder.course.kit import datasets_for_grading
+    from autograder.course.languages import other_language
     from autograder.grading.engine import LocalEngine, warm_sandbox
     from autograder.grading.job import Job
     from autograder.judge.errors import ExerciseError
@@ -52,6 +53,9 @@ def verify(
         say("There is nothing to verify: the course has no source notebooks yet.", "error")
     for name in names:
         say(name)
+        if language := other_language(opened, name):
+            say(f"  It is written in {language}, so it cannot be verified.", "warning")
+            continue
         try:
             job = Job.of(opened, load_assignment(opened, name, unreleased=True), not unconfined)
             job.kit_data = datasets_for_grading(opened, job.assignment)

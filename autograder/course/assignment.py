@@ -131,9 +131,6 @@ def _source_notebook(course: Course, assignment: str, name: str) -> SourceNotebo
     path = course.path("source", assignment) / f"{name}.ipynb"
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        language = notebook.metadata.get("kernelspec", {}).get("language", "python")
-        if not language.lower().startswith("python"):
-            raise ValueError(f"it is written in {language}, and only Python can be graded. Use stock nbgrader for it.")
         slots = _slots(course, notebook, {"metadata": {"path": str(path.parent), "name": name}})
         link(slots)
     except Exception as error:  # nbgrader's preprocessors raise plain Exception

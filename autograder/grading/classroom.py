@@ -17,6 +17,7 @@ from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError, did_you_mean
 from autograder.course.files import TIMESTAMP, list_files, replace_folder
 from autograder.course.kit import datasets_for_grading
+from autograder.course.languages import require_python
 from autograder.gradebook.book import reading, writing
 from autograder.gradebook.lateness import unknown_extensions
 from autograder.gradebook.read import Record
@@ -70,6 +71,7 @@ class Classroom:
         self._course = course
         self._options = options
         self.summary = Summary(course.require(assignment))
+        require_python(course, self.summary.assignment)
         self._job = Job.of(course, load_assignment(course, self.summary.assignment), options.confined)
         self._handout = Handout(course, self.summary.assignment)
         self._freshness = Freshness(course, self._job)

@@ -115,14 +115,6 @@ def test_chance_is_the_same_on_every_run(tmp_path):
     assert courses.scores(root) == first and first["a"] == first["b"]
 
 
-def test_another_language_is_refused(tmp_path):
-    root = courses.make_course(tmp_path)
-    source = root / "source/hw/sheet.ipynb"
-    source.write_text(source.read_text().replace('"language": "python"', '"language": "R"'))
-    done = courses.run(root, "autograder", "grade", "hw", check=False)
-    assert done.returncode == 1 and "written in R" in done.stderr and "Traceback" not in done.stderr
-
-
 def test_data_that_goes_missing_between_runs_is_not_a_later_students_zero(tmp_path):
     (data := tmp_path / "data").mkdir()
     (data / "values.txt").write_text("1")

@@ -23,12 +23,14 @@ from autograder.course.attachments import shown_in
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
 from autograder.course.kit import ship_kit
+from autograder.course.languages import other_language
 from autograder.course.settings import load_settings
 from autograder.gradebook.book import writing
 from autograder.gradebook.database import put_scripts_on_path
 from autograder.grading.classroom import Options
 from autograder.integrations import pipeline
 from autograder.integrations.nbgrader.current import matching, refresh_feedback, refreshing
+from autograder.integrations.nbgrader.stock import run_stock
 from autograder.judge.exercise import ExerciseError
 
 
@@ -103,6 +105,16 @@ class _TakeOver(NotebookExporter):
             pattern = self.converter.coursedir.assignment_id
             self.convert(matching(self.course.assignments(), pattern) or [self.course.require(pattern)])
 
+    def pass_on_other_languages(self, assignments: list[str]) -> list[str]:
+        """Returns the assignments that are in Python."""
+        languages = {name: other_language(self.course, name) for name in assignments}
+        for name in filter(languages.get, assignments):
+            self.converter.log.info(
+                "%s is in %s, so it goes to stock nbgrader, with no sandbox.", name, languages[name]
+            )
+            run_stock(self.converter, name)
+        return [name for name in assignments if not languages[name]]
+
     def chosen(self, students: Any) -> list[str] | None:
         pattern = self.converter.coursedir.student_id
         return None if pattern == "*" else matching(students, pattern)
@@ -113,6 +125,8 @@ class _TakeOver(NotebookExporter):
 
 class Grading(_TakeOver):
     def convert(self, assignments: list[str]) -> None:
+        if not (assignments := self.pass_on_other_languages(assignments)):
+            return
         converter = self.converter
         self.course.config = Config(self.course.config.copy())
         self.course.config.merge(Config({Autograde.__name__: {"create_student": converter.create_student}}))
@@ -132,6 +146,8 @@ class Grading(_TakeOver):
 
 class Feedback(_TakeOver):
     def convert(self, assignments: list[str]) -> None:
+        if not (assignments := self.pass_on_other_languages(assignments)):
+            return
         self.converter.run_pre_convert_hook()
         for assignment in assignments:
             with self.course.grading_lock(assignment):
