@@ -13,6 +13,7 @@ from autograder.course.assignment import Assignment, SourceNotebook
 from autograder.course.code import imported_modules, preloadable
 from autograder.course.course import Course
 from autograder.judge.exercise import Part
+from autograder.sandbox.kernels import find
 from autograder.sandbox.wire import Policy
 
 _PACKAGE = Path(__file__).parents[1]
@@ -78,5 +79,13 @@ class Job:
     def digest(self) -> str:
         """Of what is a reason to grade again, though it leaves the recorded scores standing."""
         limits = (self.policy.limits, self.cell_seconds, self.function_seconds)
-        everything = (engine_digest(), self.assignment.digest(), limits, self.ignored_stderr, self.show_model_answers)
+        kernels = [(name, not find(name).notice) for name in self.kernels]  # a cluster's workers need them too
+        everything = (
+            engine_digest(),
+            self.assignment.digest(),
+            limits,
+            kernels,
+            self.ignored_stderr,
+            self.show_model_answers,
+        )
         return hashlib.sha256(repr(everything).encode()).hexdigest()

@@ -10,7 +10,7 @@ from autograder.course.code import definitions
 from autograder.course.errors import HeldError
 from autograder.sandbox.fork import Fork, SandboxError, StoppedError
 from autograder.sandbox.pool import Ending, Sandbox
-from autograder.sandbox.wire import Call, Failure, Policy, Reply, RunCell, RunTest
+from autograder.sandbox.wire import STUDENT_LABEL, Call, Failure, Policy, Reply, RunCell, RunTest
 
 Key = TypeVar("Key")
 Request = RunCell | RunTest | Call
@@ -34,6 +34,7 @@ class StepResult:
     request: Request
     reply: Reply | None
     stopped: str | None
+    foreseen: str = ""  # something that the student's code asks for, and this host's sandbox cannot give
 
     @property
     def failure(self) -> Failure | None:
@@ -54,7 +55,8 @@ class StepResult:
     @property
     def refusals(self) -> list[str]:
         """The harmless things that the sandbox denied it."""
-        return [each.refused for each in (*self.errors, *(self.reply.results if self.reply else ())) if each.refused]
+        noted = (*self.errors, *((self.reply, *self.reply.results) if self.reply else ()))
+        return list(filter(None, [*(each.refused for each in noted), self.foreseen]))
 
 
 @dataclass(frozen=True)
@@ -104,9 +106,17 @@ class Run:
         while lost := self._advance():
             self._recover(*lost)
         return {
-            key: StepResult(step.request, self._replies.get(step), self._stops.get(step, [None])[0])
+            key: StepResult(
+                step.request, self._replies.get(step), self._stops.get(step, [None])[0], self._foresee(step)
+            )
             for key, step in steps.items()
         }
+
+    def _foresee(self, step: Step) -> str:
+        request = step.request
+        if self._fork and isinstance(request, RunCell) and request.label.startswith(STUDENT_LABEL):
+            return self._fork.reach.foresee(request.source)
+        return ""
 
     def _advance(self) -> tuple[Step, str] | None:
         """Go on to the last step, or return the step that cost us the fork, and why."""

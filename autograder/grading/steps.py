@@ -13,7 +13,7 @@ from autograder.grading.plain_tests import meant_in, prepare_test, taken_names, 
 from autograder.grading.running import Step, StepResult
 from autograder.judge.oracle import answer_for
 from autograder.judge.part import Batch, Part
-from autograder.sandbox.wire import STUDENT_LABEL, Call, RunCell
+from autograder.sandbox.wire import GIVEN_LABEL, STUDENT_LABEL, Call, RunCell
 from autograder.student.calls import Outcome
 from autograder.student.values import from_data
 from autograder.submissions.cells import Cell
@@ -64,7 +64,7 @@ def _cell_step(job: Job, cell: Cell, slot: Slot | None, number: int, taken: Mapp
     tags = (cell.metadata if slot is None else {} if theirs else slot.metadata).get("tags")
     if not cell.source.strip() or (isinstance(tags, list) and "skip-execution" in tags):
         return None
-    label = f"{STUDENT_LABEL if theirs else '<given'} {number}>"
+    label = f"{STUDENT_LABEL if theirs else GIVEN_LABEL} {number}>"
     meant = {} if theirs else meant_in(cell.source, taken)
     return Step(RunCell(label, without_leading_blanks(cell.source), meant), job.cell_seconds)
 

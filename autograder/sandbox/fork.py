@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from autograder.sandbox import wire
-from autograder.sandbox.refusals import Reach
+from autograder.sandbox.reach import Reach
 from autograder.sandbox.watchdog import Watchdog
 
 _TICK = 0.1
@@ -37,7 +37,7 @@ class Fork:
         channel.settimeout(_TICK)
         self.watchdog = watchdog
         self._channel = channel
-        self._reach = reach
+        self.reach = reach
         self._checked = time.monotonic()
         self.received = 0  # bytes
 
@@ -64,7 +64,7 @@ class Fork:
             raise StoppedError(reply.failure.exhausted)
         for failed in (reply.failure, *reply.skipped, *reply.results):
             if failed and failed.paths:
-                failed.refused, failed.paths = self._reach.refusal(failed.paths), []
+                failed.refused, failed.paths = self.reach.refusal(failed.paths, bool(failed.refused)), []
         return reply
 
     def _send(self, message: Any) -> None:

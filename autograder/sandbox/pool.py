@@ -13,7 +13,7 @@ from typing import Self
 
 from autograder.sandbox import kernels, scratch, wire
 from autograder.sandbox.fork import Fork, SandboxError
-from autograder.sandbox.refusals import Reach
+from autograder.sandbox.reach import Reach
 from autograder.sandbox.templates import Slot, Templates
 from autograder.sandbox.watchdog import Watchdog
 

@@ -1,20 +1,21 @@
 """Tells an error that the sandbox or the host caused from one that the student's code did.
 
 The fork reads the error and names the files in it. The judge, which can see this machine and knows the course's
-secrets, then decides whether one of those files was harmless and out of reach.
+secrets, then decides in `Reach` whether one of those files was harmless and out of reach.
 """
 
 import linecache
 import os
 import re
+import socket
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
-from autograder.sandbox.scratch import SHARED
-from autograder.sandbox.wire import Plan, Refusal, as_text
+from autograder.sandbox.wire import Refusal, as_text
 
-_PACKAGE = str(Path(__file__).parents[1])
 # Errors reach us from C libraries, workers and shell commands too, so they are known by their words.
 _SIGNS: dict[Refusal, str] = {
     "the network": r"Network is unreachable|name resolution|Name or service not known|resolve host|gaierror",
@@ -22,8 +23,8 @@ _SIGNS: dict[Refusal, str] = {
     "a rename between folders": r"Invalid cross-device link",
     "a feature of the system": r"Function not implemented|out of pty devices",
 }
-_DENIED = re.compile(r"Permission denied|not permitted|Read-only file|readonly database|AccessDenied")
-_MISSING = re.compile(r"No such file|not found|[Uu]nable to open|[Cc]annot open|not exist|non-?existent|No files found")
+_DENIED = re.compile(r"Permission denied|not permitted|Read-only file|readonly database|[Uu]nable to open|AccessDenied")
+_MISSING = re.compile(r"No such file|not found|[Cc]annot open|not exist|non-?existent|No files found")
 _PATH = re.compile(r"""['"]((?:/|\.\./)[^'"\n]*)['"]|(?<![\w./:~-])((?:/|\.\./)[\w.][^\s'":,;)]*)""")
 _CALLS: dict[Refusal, str] = {
     "shared memory": r"SemLock|shm_open",
@@ -35,7 +36,7 @@ OWN_FOLDERS: list[str] = []  # in a fork
 
 
 def read_error(error: BaseException, printed: str = "", offline: bool = False) -> tuple[Refusal, list[str]]:
-    """In the fork: what was refused, or else the files outside its own folders that may have been."""
+    """In the fork: what was refused, and the files outside its own folders that the error concerns."""
     chain = list(_chain(error))
     said = "\n".join([*map(_words, chain), printed[-4000:]])
     if offline and (isinstance(error, ImportError) or _MISSING.search(said)):
@@ -55,44 +56,27 @@ def read_words(said: str, where: Iterable[str] = ()) -> tuple[Refusal, list[str]
         for refusal, sign in _CALLS.items():
             if re.search(sign, lines or said):
                 return refusal, []
-    return "", [as_text(path[:500]) for path in named or _paths(lines) if _is_outside(path)][:_MOST_PATHS]
+    outside = [as_text(path[:500]) for path in named or _paths(lines) if _is_outside(path)][:_MOST_PATHS]
+    return "a file outside" if denied and outside else "", outside
 
 
 def wants_network(printed: str) -> bool:
     return bool(printed and re.search(_SIGNS["the network"], printed))
 
 
-class Reach:
-    """In the judge: what a fork can reach, beside what an ordinary kernel on this machine could."""
+def watch_lookups(on_failure: Callable[[], None]) -> None:
+    """Code that fetches something often catches the error, so the failed look-up of the host's name is noted."""
+    look_up = socket.getaddrinfo
 
-    def __init__(self, secret: Sequence[str], plan: Plan | None) -> None:
-        self._secret = secret
-        self._plan = plan
+    @wraps(look_up)
+    def watched(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return look_up(*arguments, **keywords)
+        except socket.gaierror:
+            on_failure()
+            raise
 
-    def refusal(self, named: Sequence[str]) -> Refusal:
-        """Whether the fork was kept from a harmless file. An attempt on a secret is excused by nothing."""
-        paths = [path for path in named[:_MOST_PATHS] if "\0" not in path]
-        if not self._plan or any(map(self._is_secret, paths)):
-            return ""
-        return "a file outside" if any(self._is_out_of_reach(path, self._plan) for path in paths) else ""
-
-    def _is_secret(self, path: str) -> bool:
-        hidden = [Path(os.path.realpath(each)) for each in (*self._secret, _PACKAGE)]
-        if not path.startswith("/"):  # under nbgrader, `..` leads into the course
-            return not {each.name for each in hidden}.isdisjoint(Path(path).parts)
-        real = Path(os.path.realpath(path))
-        readable = (Path(each) for each in self._plan.shown) if self._plan else ()
-        within = [each for each in (*readable, *hidden) if real.is_relative_to(each)]
-        return max(within, key=lambda each: len(each.parts), default=None) in hidden
-
-    @staticmethod
-    def _is_out_of_reach(path: str, plan: Plan) -> bool:
-        if not path.startswith("/") or os.path.exists(path):
-            return True
-        if not plan.host.namespaces and path.startswith(SHARED):  # not every call finds the stand-in for /tmp
-            return True
-        parent = os.path.dirname(path)
-        return parent not in ("/", *SHARED) and os.path.isdir(parent)
+    socket.getaddrinfo = watched
 
 
 def _is_outside(path: str) -> bool:

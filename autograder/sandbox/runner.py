@@ -10,7 +10,7 @@ from typing import Any
 from autograder.sandbox import wire
 from autograder.sandbox.chance import seed_generators
 from autograder.sandbox.evidence import run_test
-from autograder.sandbox.refusals import read_error, wants_network
+from autograder.sandbox.refusals import read_error, wants_network, watch_lookups
 from autograder.sandbox.shell import LOOP, OUTPUTS, STDERR, STDOUT, Shell
 from autograder.sandbox.wire import as_text
 from autograder.student.calls import Outcome, call_each, fresh
@@ -25,11 +25,13 @@ class Runner:
         self._channel = channel
         self._students_files = students_files
         self._busy = False
+        self._looked_up = False  # a host's name, in this step
         self._stderr: Any = STDERR  # as the instructor's cells left it
 
     def serve(self) -> None:
         seed_generators()
         OUTPUTS.attach()
+        watch_lookups(lambda: setattr(self, "_looked_up", True))
         sys.stdout, sys.stderr = STDOUT, STDERR
         pid = os.getpid()
         while True:
@@ -68,10 +70,15 @@ class Runner:
         except BaseException as error:
             self._busy = False
             Shell.record(shell, error)
-        if sys.stderr is not before and not getattr(step, "label", "").startswith(wire.STUDENT_LABEL):
+        label = getattr(step, "label", "")
+        if sys.stderr is not before and not label.startswith(wire.STUDENT_LABEL):
             self._stderr = sys.stderr
         OUTPUTS.collect()
-        shell.offline = shell.offline or wants_network(OUTPUTS.from_outside)
+        if self._looked_up or wants_network(OUTPUTS.from_outside):
+            shell.offline, self._looked_up = True, False
+            reply.refused = (
+                "" if label.startswith(wire.GIVEN_LABEL) else "the network"
+            )  # the model's run meets that too
         reply.outputs, reply.failure = OUTPUTS.items, shell.failure
         return reply
 

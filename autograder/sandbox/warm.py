@@ -10,7 +10,7 @@ import signal
 import socket
 import sys
 from collections.abc import Iterable
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -81,7 +81,8 @@ def _preload(shell: Shell, modules: Iterable[str]) -> None:
     had_pyplot = "matplotlib.pyplot" in sys.modules
     with redirect_stdout(STDOUT), redirect_stderr(STDERR):
         for module in modules:
-            with suppress(Exception, SystemExit):  # the notebook's own import will report it
+            ours = without_numpy.if_missing() if module.startswith("autograder.") else nullcontext()
+            with suppress(Exception, SystemExit), ours:  # the notebook's own import will report an error
                 import_module(module)
         if not had_pyplot and "matplotlib.pyplot" in sys.modules:
             shell.enable_matplotlib()

@@ -14,6 +14,7 @@ else:  # a notebook's own kernel
 
 MAX_MESSAGE = 32 * 2**20
 STUDENT_LABEL = "<cell"  # how the labels of a student's own cells begin
+GIVEN_LABEL = "<given"
 RECORDER = "_autograder_saw"
 # Something harmless that the sandbox or the host denied. The phrases are fixed, so a fork can hide nothing in one.
 Refusal = Literal[
@@ -161,6 +162,7 @@ class Reply(Struct):
     outputs: list[Stream | Display | Error] = []
     failure: Failure | None = None
     skipped: list[Failure] = []  # of statements that were passed over, so that the rest of the cell could run
+    refused: Refusal = ""  # even if no error came of it
     number: float | None = None  # a test's final value, if that is a number
     seen: list[tuple[int, str, str]] = []  # line, call and result, in a test compiled to record them
     results: list[CallResult] = []

@@ -55,7 +55,7 @@ def grade_copy(course, tmp_path, command, leaving_out=()):
     for title in leaving_out:
         (root / "submitted/s/hw" / f"{title}.ipynb").unlink()
     environment = courses.ENVIRONMENT | {"HOME": str(tmp_path)}
-    done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr
     scores = courses.scores(root)["s"]
     return {name: scores[name] for title in NOTEBOOKS if title not in leaving_out for name in NOTEBOOKS[title]}
@@ -93,7 +93,7 @@ def test_every_snippet_passes_here_or_goes_to_a_person(course, tmp_path, host, l
     assert short_of_full(scores) == {name: None for name in scores if SNIPPETS[name][2] and not has_namespaces}
 
 
-@pytest.mark.parametrize("host", ["no-broker", "abi-1 container no-broker"])
+@pytest.mark.parametrize("host", ["no-broker", "abi-6 container no-broker"])
 def test_the_barest_hosts_give_no_zero(course, tmp_path, host):
     scores = grade_copy(course, tmp_path, [sys.executable, LAUNCH, *host.split(), "--", "grade", "hw"], ["libraries"])
     assert [name for name, points in scores.items() if points == 0] == []
