@@ -82,9 +82,13 @@ def _watching(shell: Shell, test: RunTest, students_files: set[str]) -> Iterator
         return bool(test.ignored_stderr and re.search(test.ignored_stderr, text))
 
     def on_stderr(text: str, frame: FrameType | None) -> None:
+        if not text.strip() or shell.failure or is_ignored(text):
+            return
         line = _line_of_test(frame, test.label, students_files)
-        if line and text.strip() and not shell.failure and not is_ignored(text):
+        if line:
             shell.failure = Failure("stderr", as_text(text[:300]), [(test.label, line)])
+        elif line == 0 and file_of(test.label) in text:  # the event loop reports a task that nobody awaited
+            shell.failure = _failure_in(labelled(as_text(text)))
 
     def on_thread_error(ended: Any) -> None:
         error = ended.exc_value
@@ -107,8 +111,8 @@ def _watching(shell: Shell, test: RunTest, students_files: set[str]) -> Iterator
 
 
 def _line_of_test(frame: FrameType | None, label: str, students_files: set[str]) -> int | None:
-    """The test's line that led here, unless the way was through the student's code or a warning."""
-    line = None
+    """The test's line that led here, or 0 if none did. None if the way was through the student's code or a warning."""
+    line = 0
     while frame:
         file = labelled(frame.f_code.co_filename)
         if file.startswith(STUDENT_LABEL) or file in students_files or is_warning(frame):

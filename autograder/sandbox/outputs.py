@@ -33,7 +33,7 @@ class Outputs:
     def collect(self) -> str:
         """Take in what other processes and C code have written to the descriptors. Returns stderr's share."""
         text = ""
-        for descriptor, name in ((1, "stdout"), (2, "stderr")):
+        for descriptor, name in () if self.in_child else ((1, "stdout"), (2, "stderr")):
             text = ""
             with suppress(OSError):  # the notebook may have closed or replaced it
                 if (size := (facts := os.fstat(descriptor)).st_size) and facts.st_ino == self.files.get(descriptor):

@@ -51,12 +51,13 @@ def read_words(said: str, where: Iterable[str] = ()) -> tuple[Refusal, list[str]
     denied = _DENIED.search(said)
     if not (denied or _MISSING.search(said)):
         return "", []
-    named, lines = _paths(said), "\n".join(where)
+    lines = "\n".join(where)
+    named = _paths(said) or _paths(lines)
     if denied and not named:
         for refusal, sign in _CALLS.items():
             if re.search(sign, lines or said):
                 return refusal, []
-    outside = [as_text(path[:500]) for path in named or _paths(lines) if _is_outside(path)][:_MOST_PATHS]
+    outside = [as_text(path[:500]) for path in named if _is_outside(path)][:_MOST_PATHS]
     return "a file outside" if denied and outside else "", outside
 
 

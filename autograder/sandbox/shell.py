@@ -187,6 +187,7 @@ def create_shell(home: str) -> Shell:
         compiler_class=_Compiler,
     )
     Shell.__name__ = "ZMQInteractiveShell"  # code asks this to learn whether it is in a notebook
+    _ = shell.db  # made on first use, which must not be in a slot
     vars(shell)["kernel"] = KernelStandIn(shell)
     LOOP.install()
     shell.run_line_magic("load_ext", "storemagic")

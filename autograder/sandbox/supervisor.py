@@ -13,7 +13,7 @@ from pathlib import Path
 
 from autograder.sandbox import processes, scratch, wire
 from autograder.sandbox.linux import namespaces
-from autograder.sandbox.linux.calls import ADOPT_ORPHANS, DIE_WITH_PARENT, prctl
+from autograder.sandbox.linux.calls import ADOPT_ORPHANS, DIE_WITH_PARENT, libc, prctl
 from autograder.sandbox.linux.walls import Walls
 from autograder.sandbox.own_modules import forget_hidden
 from autograder.sandbox.runner import Runner
@@ -128,7 +128,7 @@ class _Supervisor:
 
 def _nameless_file() -> int:
     if sys.platform == "linux":
-        descriptor = os.memfd_create("output")
+        descriptor = libc("memfd_create", b"output", 0)  # conda's Python is built without it
     else:
         descriptor, path = tempfile.mkstemp()
         os.unlink(path)

@@ -9,13 +9,13 @@ from tests import courses
 
 # Libraries are imported first, as themselves. Then what the system lacks is taken away, and our package is imported.
 IMITATION = """
-import ctypes, os, select, signal, socket, sys
-import filelock, nbgrader.apps, nbgrader.exchange, pandas, psutil, typer, matplotlib.pyplot
+import ctypes, os, select, signal, socket, sys, traceback
+import filelock, nbgrader.apps, nbgrader.exchange, pandas, psutil, rich.console, typer.rich_utils, matplotlib.pyplot
 system = sys.argv.pop(1)
 lacks = {os: "sched_getaffinity memfd_create O_PATH"}
 if system == "win32":
     lacks[os] += " fork killpg getpgid setsid geteuid getuid getegid register_at_fork uname O_NOFOLLOW O_DIRECTORY"
-    lacks[os] += " O_NONBLOCK O_CLOEXEC O_ACCMODE chown fchown pread getpgrp"
+    lacks[os] += " O_NONBLOCK O_CLOEXEC O_ACCMODE chown fchown fchmod pread getpgrp"
     lacks |= {signal: "SIGKILL SIGCHLD SIGHUP", socket: "AF_UNIX send_fds recv_fds", select: "poll"}
     sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
     ctypes.CDLL = None
@@ -29,7 +29,7 @@ for command in sys.argv[1:]:
     try:
         app(command.split(), standalone_mode=False)
     except Exception as error:
-        print(f"{command}: {type(error).__name__}: {error}")
+        print(f"{command}: {type(error).__name__}: {error}", traceback.format_tb(error.__traceback__)[-3:])
     else:
         print(f"{command}: done")
 """
@@ -40,7 +40,16 @@ def test_commands(tmp_path, system, advice):
     root = courses.make_course(tmp_path)
     courses.enrol(root, 2)
     courses.grade(root)
-    working = ["--help", "report hw", "export", "grade hw"]  # the last has nothing new to run
+    (root / "class.csv").write_text("id,first_name,last_name\ns0000,Ada,Byron\n")
+    working = [
+        "--help",
+        "report hw",
+        "export",
+        "roster class.csv",
+        "init new",
+        "pack hw",
+        "grade hw",
+    ]  # the last has nothing new to run
     command = [sys.executable, "-c", IMITATION, system, *working, "grade hw --force"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
     assert [each for each in working if f"{each}: done" not in done.stdout] == [], done.stdout + done.stderr
