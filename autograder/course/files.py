@@ -62,7 +62,7 @@ def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(content)
-            os.fchmod(file.fileno(), mode)
+            os.chmod(file.fileno() if os.chmod in os.supports_fd else partial, mode)  # not on Windows
         try:
             partial.replace(path)
         except IsADirectoryError:  # an earlier submission had a folder of this name

@@ -25,7 +25,7 @@ OTHER_PYTHONS = os.environ.get("KERNEL_PYTHONS", "").split()
 EXERCISE = """from autograder import Exercise
 mine = Exercise("mine", title="Mine")
 @mine.reference()
-def twice(values):
+def twice(values: list):
     return [2 * value for value in values]
 twice.examples(([1, 2.5],), ([],))
 @twice.cases("lists")

@@ -9,9 +9,12 @@ from tests import courses
 
 # Libraries are imported first, as themselves. Then what the system lacks is taken away, and our package is imported.
 IMITATION = """
-import ctypes, os, select, signal, socket, sys, traceback
+import ctypes, os, select, signal, socket, sys, traceback, types
 import filelock, nbgrader.apps, nbgrader.exchange, pandas, psutil, rich.console, typer.rich_utils, matplotlib.pyplot
 system = sys.argv.pop(1)
+for name, module in list(sys.modules.items()):  # on a real Windows it would lock in Windows's way
+    if name.startswith("filelock"):
+        vars(module).update(os=types.SimpleNamespace(**vars(os)), sys=types.SimpleNamespace(**vars(sys)))
 lacks = {os: "sched_getaffinity memfd_create O_PATH"}
 if system == "win32":
     lacks[os] += " fork killpg getpgid setsid geteuid getuid getegid register_at_fork uname O_NOFOLLOW O_DIRECTORY"
@@ -19,6 +22,7 @@ if system == "win32":
     lacks |= {signal: "SIGKILL SIGCHLD SIGHUP", socket: "AF_UNIX send_fds recv_fds", select: "poll"}
     sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
     ctypes.CDLL = None
+    os.supports_fd.clear()
 for module, names in lacks.items():
     for name in names.split():
         delattr(module, name)
@@ -47,7 +51,7 @@ def test_commands(tmp_path, system, advice):
         "export",
         "roster class.csv",
         "init new",
-        "pack hw",
+        "pack hw --out packed.ipynb",
         "grade hw",
     ]  # the last has nothing new to run
     command = [sys.executable, "-c", IMITATION, system, *working, "grade hw --force"]
