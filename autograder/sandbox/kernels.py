@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 # The environment is an allow-list, so that no Hub token or other secret is inherited.
 _INHERITED = {"PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE"}
-_INHERITED |= {"MPLCONFIGDIR", "XDG_CACHE_HOME", "SYSTEMROOT"}
+_INHERITED |= {"MPLCONFIGDIR", "XDG_CACHE_HOME", "SHELL", "SYSTEMROOT"}
 _INHERITED_PREFIXES = ("LC_", "OPENBLAS_")
 _NATIVE = ("", "python3", "python")  # Jupyter gives these names to its own Python, unless they are installed
 _PATIENCE = 60  # seconds for a wrapper such as `conda run`
@@ -44,11 +44,15 @@ class Found(NamedTuple):
     notice: str = ""  # why our own Python stands in for it
 
 
+def is_inherited(variable: str) -> bool:
+    return variable in _INHERITED or variable.startswith(_INHERITED_PREFIXES)
+
+
 def find(name: str) -> Found:
     """The kernel that Jupyter would start under this name, or else our own Python."""
     from jupyter_core.paths import jupyter_path
 
-    inherited = {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith(_INHERITED_PREFIXES)}
+    inherited = {k: v for k, v in os.environ.items() if is_inherited(k)}
     folders = (each for top in jupyter_path("kernels") for each in Path(top).glob("*/kernel.json"))
     file = next((each for each in folders if each.parent.name.lower() == (name or "python3").lower()), None)
     try:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from autograder.sandbox.kernels import is_inherited
 from autograder.sandbox.linux import landlock
 from autograder.sandbox.scratch import SHARED
 from autograder.sandbox.wire import Host, Plan, Refusal
@@ -12,6 +13,7 @@ from autograder.sandbox.wire import Host, Plan, Refusal
 _PACKAGE = str(Path(__file__).parents[1])
 _MOST_PATHS = 8
 _NAMED_PATH = re.compile(r"""['"](/[\w.-]+/[^'"\n\0]{1,300})['"]""")
+_VARIABLE = re.compile(r"""(?:environ\[|environ\.get\(|getenv\()['"](?!\w*(?:TOKEN|KEY|SECRET|PASS))(\w+)""")
 _COMMENT = re.compile(r"(?m)^\s*#.*| # .*")
 _WORKERS = r"multiprocessing|ProcessPool|joblib|n_jobs"
 
@@ -36,6 +38,8 @@ class Reach:
         for refusal, sign in _lacking(self._plan.host):
             if re.search(sign, code):
                 return refusal
+        if any(name in os.environ and not is_inherited(name) for name in _VARIABLE.findall(code)):
+            return "an environment variable"
         named = [path for path in _NAMED_PATH.findall(code)[:_MOST_PATHS] if os.path.exists(path)]
         return self.refusal([path for path in named if not path.startswith(("/proc/", "/dev/", *SHARED))], denied=False)
 

@@ -19,7 +19,7 @@ from autograder.sandbox.wire import Refusal, as_text
 # Errors reach us from C libraries, workers and shell commands too, so they are known by their words.
 _SIGNS: dict[Refusal, str] = {
     "the network": r"Network is unreachable|name resolution|Name or service not known|resolve host|gaierror",
-    "a local socket": r"Address family not supported",
+    "a local socket": r"Address family not supported|AF_UNIX path too long",
     "a rename between folders": r"Invalid cross-device link",
     "a feature of the system": r"Function not implemented|out of pty devices",
 }

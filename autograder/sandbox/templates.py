@@ -87,7 +87,7 @@ class Templates:
         self._root = Template(ours)
         self._by_modules: dict[frozenset[str], Template] = {}  # the one used last comes last
         environment = dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
-        environment |= {"LOKY_MAX_CPU_COUNT": str(_MOST_WORKERS), "NUMBA_NUM_THREADS": str(_MOST_WORKERS)}
+        environment |= {"LOKY_MAX_CPU_COUNT": str(_MOST_WORKERS)}
         environment |= dict(kernel.environment) | {"NBGRADER_EXECUTION": "autograde"}
         package = Path(__file__).resolve().parents[1] / "__init__.py"
         with theirs:

@@ -61,7 +61,7 @@ def _serve(shell: Shell, control: socket.socket, base: Path) -> None:
     gc.freeze()  # a collection in a fork would otherwise copy every page that it visits
     with suppress(EOFError, ConnectionError):
         while True:
-            signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no ended child has to be waited for
+            signal.signal(signal.SIGCHLD, _reap)
             message = wire.receive(control, wire.Preload | wire.OpenSlot | wire.Survey)
             if isinstance(message, wire.Survey):
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -70,6 +70,12 @@ def _serve(shell: Shell, control: socket.socket, base: Path) -> None:
                 continue
             with wire.receive_socket(control) as channel:
                 start(branch, message, channel)
+
+
+def _reap(*_: object) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _installation() -> wire.Installation:

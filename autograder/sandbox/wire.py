@@ -25,6 +25,7 @@ Refusal = Literal[
     "a rename between folders",
     "signalling its own child",
     "a file outside",
+    "an environment variable",
     "a feature of the system",
 ]
 

@@ -1,7 +1,6 @@
 """What one fork does leaves no mark on the next, and what it was refused is told apart from its own mistakes."""
 
 import errno
-import os
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from autograder.sandbox.fork import StoppedError
 from autograder.sandbox.linux import landlock
 from autograder.sandbox.pool import Ending, Sandbox
 from autograder.sandbox.wire import Limits, Policy, RunCell
+from tests import courses
 
 DRAWS = """import multiprocessing as mp, numpy as np, random
 def draws(method):
@@ -120,10 +120,6 @@ def test_what_was_refused(sandbox, tmp_path):
             fork.ask(RunCell("<cell 1>", f"import subprocess\ndef answer(): {source}"), 60)
             in_a_test = fork.ask(wire.RunTest("<test t>", "answer()", "answer()"), 60).failure.refused
             found[source] = in_a_test
-        assert (
-            fork.reach.foresee(f"if os.path.exists('{os.path.realpath('/etc/host.conf')}'): pass") == "a file outside"
-        )
-        assert not fork.reach.foresee("# see '/etc/host.conf'\nopen('/usr/bin/env')")
     assert found == expected
 
 
@@ -140,3 +136,23 @@ def test_a_scope_that_the_kernel_rejects_is_left_out(monkeypatch):
     assert landlock.supported() == (rights, 0)
     with Sandbox() as sandbox:
         assert run(sandbox, "import subprocess as s; p = s.Popen(['sleep', '60']); p.kill(); print(p.wait())") == "-9\n"
+
+
+def test_code_that_hides_a_refusal_goes_to_a_person(tmp_path, monkeypatch):
+    (table := tmp_path / "table.txt").write_text("42")
+    monkeypatch.setenv("COURSE_ANSWER", "42")
+    monkeypatch.setattr("autograder.sandbox.reach.SHARED", ())  # since this test's own files lie in /tmp
+    cells = [courses.solution("answer", "", "return '42'"), courses.graded("t", "assert answer() == '42'")]
+    root = courses.make_course(tmp_path / "course", cells)
+    bodies = {
+        "file": f"return os.path.exists('{table}') and open('{table}').read()",
+        "variable": "return os.getenv('COURSE_ANSWER')",
+        "look_up": "try: socket.getaddrinfo('no address', 1, flags=socket.AI_NUMERICHOST)\n    except OSError: pass",
+        "secret": f"return os.path.exists('{root}/source/hw/sheet.ipynb')",
+        "comment": f"return 41  # from '{table}'",
+    }
+    for student, body in bodies.items():
+        courses.submit(root, student, courses.solved(root, answer=f"import os, socket\ndef answer():\n    {body}"))
+    courses.grade(root)
+    scores = {student: cells["t"] for student, cells in courses.scores(root).items()}
+    assert scores == {"file": None, "variable": None, "look_up": None, "secret": 0, "comment": 0}

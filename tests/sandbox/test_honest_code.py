@@ -93,6 +93,15 @@ def test_every_snippet_passes_here_or_goes_to_a_person(course, tmp_path, host, l
     assert short_of_full(scores) == {name: None for name in scores if SNIPPETS[name][2] and not has_namespaces}
 
 
+def test_libraries_work_when_the_warm_process_has_imported_them(course, tmp_path):
+    """It does so for whatever the instructor's own files import, and some of them start threads."""
+    root = shutil.copytree(course, tmp_path / "importing")
+    imports = re.findall(r"(?m)^(?:import|from) .*", "\n".join(code for code, _, _ in NOTEBOOKS["libraries"].values()))
+    (root / "source/hw/helpers.py").write_text("\n".join(imports))
+    scores = grade_copy(root, tmp_path, [courses.SCRIPTS / "autograder", "grade", "hw"], ["files", "kernel"])
+    assert short_of_full(scores) == {}
+
+
 @pytest.mark.parametrize("host", ["no-broker", "abi-6 container no-broker"])
 def test_the_barest_hosts_give_no_zero(course, tmp_path, host):
     scores = grade_copy(course, tmp_path, [sys.executable, LAUNCH, *host.split(), "--", "grade", "hw"], ["libraries"])

@@ -1,4 +1,4 @@
-"""On Windows and macOS, imitated here, the commands that run no student's code work, and `grade` says what it can do."""
+"""On Windows and macOS, imitated here, the commands that run no code work, and `grade` says what it can do."""
 
 import subprocess
 import sys
