@@ -41,7 +41,8 @@ class Reach:
         if any(name in os.environ and not is_inherited(name) for name in _VARIABLE.findall(code)):
             return "an environment variable"
         named = [path for path in _NAMED_PATH.findall(code)[:_MOST_PATHS] if os.path.exists(path)]
-        return self.refusal([path for path in named if not path.startswith(("/proc/", "/dev/", *SHARED))], denied=False)
+        hosts = [path for path in named if not path.startswith(("/proc/", "/dev/")) and os.path.dirname(path) != "/tmp"]
+        return self.refusal(hosts, denied=False)
 
     def _holder(self, path: str) -> Path | None:
         """The nearest of the readable and secret folders that it lies in."""

@@ -141,7 +141,6 @@ def test_a_scope_that_the_kernel_rejects_is_left_out(monkeypatch):
 def test_code_that_hides_a_refusal_goes_to_a_person(tmp_path, monkeypatch):
     (table := tmp_path / "table.txt").write_text("42")
     monkeypatch.setenv("COURSE_ANSWER", "42")
-    monkeypatch.setattr("autograder.sandbox.reach.SHARED", ())  # since this test's own files lie in /tmp
     cells = [courses.solution("answer", "", "return '42'"), courses.graded("t", "assert answer() == '42'")]
     root = courses.make_course(tmp_path / "course", cells)
     bodies = {
