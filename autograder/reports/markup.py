@@ -1,6 +1,7 @@
-"""Templates, and the filters that put people's text into them. Whatever it holds, it stays text."""
+"""Templates, and the filters that put people's text into them. Whatever it holds, it runs and fetches nothing."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -8,6 +9,8 @@ import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from autograder.grading.pictures import ADDRESS
+from autograder.grading.plain_html import TAG, TAGS, attributes_of
 from autograder.reports.advice import diff, listing, slips_in, where_to_look
 from autograder.student.cards import inline
 
@@ -17,6 +20,18 @@ _MATHML = """
 """
 _MATHML_ATTRIBUTES = "display displaystyle mathvariant stretchy fence form accent linethickness columnalign width"
 _LONGEST_FORMULA = 2000
+_ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}} | {
+    cell: {"colspan", "rowspan"} for cell in ("td", "th")
+}
+# What Markdown would take for emphasis or mathematics, and people mean as it stands.
+_LITERAL = re.compile(
+    r"""
+    (?<=[\w)\]])\*\*?(?=[\w(]|[-.]\d)             # x**2 and a*b
+    | (?<!\w)__[a-z][a-z0-9_]{0,40}__(?!\w)        # __init__
+    | \$(?=\d[^$]{0,500}(?:\$\d|[\s(]\$[\w\\]))    # $5, where the next $ opens a price or a formula
+    """,
+    re.VERBOSE | re.ASCII,
+)
 
 
 @cache
@@ -50,19 +65,61 @@ def sentence(text: str) -> Markup:
 
 @lru_cache(maxsize=256)
 def markdown(text: str) -> Markup:
-    """Markdown with its mathematics as MathML, and without raw HTML or pictures, which could reach the network."""
-    return Markup(_parser().render(text))
+    """A marker's words, with mathematics as MathML. Line breaks are kept, and HTML stays text."""
+    return Markup(_parser(in_notebook=False).render(text))
+
+
+def written(text: str, picture: Callable[[str, str], Markup]) -> Markup:
+    """A notebook's Markdown, with its plain HTML. `picture` is given each one's address and description."""
+    return cleaned(_parser(in_notebook=True).render(text, {"picture": picture}), with_mathml=True)
+
+
+def cleaned(html: str, with_mathml: bool = False) -> Markup:
+    """With every tag closed, no styles, and only the pictures that it holds itself."""
+    mathml = {tag: set(_MATHML_ATTRIBUTES.split()) for tag in _MATHML.split()} if with_mathml else {}
+    tags, schemes = {*TAGS, *mathml}, {"http", "https", "mailto", "data"}
+    return Markup(nh3.clean(html, tags, None, _ATTRIBUTES | mathml, _if_harmless, url_schemes=schemes))
+
+
+def _if_harmless(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "src":
+        return value if ADDRESS.fullmatch(value) else None
+    return value if attribute != "href" or value.startswith(("http://", "https://", "mailto:")) else None
 
 
 @cache
-def _parser() -> Any:
+def _parser(in_notebook: bool) -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-    parser = MarkdownIt("js-default").disable("image")
+    parser = MarkdownIt("js-default", {"html": in_notebook, "breaks": not in_notebook})
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_formula)
-    return parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
+    parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
+    parser.inline.ruler.before("math_inline", "literal", _literal)
+    parser.add_render_rule("image", _image)
+    parser.add_render_rule("html_inline", _tag)
+    # As in Jupyter, mathematics works between tags, so no block is left to HTML alone.
+    return parser.disable("html_block" if in_notebook else "image")
+
+
+def _literal(state: Any, silent: bool) -> bool:
+    if found := _LITERAL.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _image(renderer: Any, tokens: list[Any], index: int, options: Any, env: dict[str, Any]) -> str:
+    return str(env["picture"](tokens[index].attrs["src"], tokens[index].content))
+
+
+def _tag(renderer: Any, tokens: list[Any], index: int, options: Any, env: dict[str, Any]) -> str:
+    if not (tag := TAG.fullmatch(text := tokens[index].content)):
+        return str(escape(text))
+    if tag[2].lower() == "img" and not tag[1]:
+        return str(env["picture"](attributes_of(tag).get("src", ""), attributes_of(tag).get("alt", "")))
+    return tag[0]
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
