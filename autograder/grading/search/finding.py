@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from autograder.course.code import statements
 from autograder.gradebook.advice import Counterexample
 from autograder.grading.job import Job
 from autograder.grading.search.asking import Forks, NoAnswerError
 from autograder.grading.search.condensing import condensed
 from autograder.grading.search.counterexamples import Difference, Trial, differences, trials_for
 from autograder.grading.search.questions import Program, Question
+from autograder.grading.search.slicing import placed
 from autograder.judge.exercise import Part
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.search.borrowing import outline
@@ -21,12 +21,14 @@ from autograder.sandbox.search.examples import Example
 from autograder.sandbox.search.repair import name_of
 from autograder.sandbox.wire import Policy
 from autograder.student.beginners import SLIPS
-from autograder.student.lines import Block, block_of
+from autograder.student.lines import Block
 from autograder.student.spec import Case, dump_specs
 from autograder.student.values import count_values
 
-BUDGET = 2_000_000  # steps
+_BUDGET = 2_000_000  # steps
+_BUDGET_IF_NAMED = 150_000  # a listed misconception already says what is wrong, so only an easy fix is worth finding
 _EXAMPLES_CHECKED = 24  # for each function, beside the tests, so that a fix does not merely suit a few of them
+_MOST_ADDED = 50  # lines
 _CONDENSED = 10  # of the shortest right answers, beside the solution
 
 
@@ -76,7 +78,8 @@ def _cases(part: Part) -> str:
     return dump_specs([replace(part.public_spec(), mistakes=[], timed=[], examples=examples)])
 
 
-def search(job: Job, sandbox: Sandbox, brief: Brief, program: Program, stopped: bool, budget: int = BUDGET) -> Found:
+def search(job: Job, sandbox: Sandbox, brief: Brief, program: Program, stopped: bool, named: bool = False) -> Found:
+    """`stopped` says that the scoring run had to stop the program, and `named` that it matches a misconception."""
     if not brief.request:
         return Found()
     forks = Forks(job, sandbox, brief.policy)
@@ -93,7 +96,7 @@ def search(job: Job, sandbox: Sandbox, brief: Brief, program: Program, stopped: 
                 locked=program.locked,
                 examples=_examples_to_pass(brief.trials, wrong),
                 shown=difference and difference.trial.example,
-                budget=budget,
+                budget=_BUDGET_IF_NAMED if named else _BUDGET,
             )
         found = _believed(msgspec.convert(answer, Found), program)
     found.counterexample = difference.words if difference and (difference.certain or found.cures) else None
@@ -114,11 +117,8 @@ def _believed(found: Found, program: Program) -> Found:
     """The student's code ran in that fork, and may have written its answer."""
     if len(found.program) != len(program.blocks) or not set(found.slips) <= SLIPS.keys():
         return Found()
-    for index, (old, new) in enumerate(zip(program.blocks, found.program, strict=True)):
-        if old != new and (index in program.locked or len(new) > len(old) + 50 or not _is_tidy(new)):
+    blocks = [tuple(line for each in placed("\n".join(new)) for line in each.statement.block) for new in found.program]
+    for index, (old, new) in enumerate(zip(program.blocks, blocks, strict=True)):
+        if old != new and (index in program.locked or not 0 < len(new) < len(old) + _MOST_ADDED):
             return Found()
-    return Found(None, found.program, found.slips[:3], found.passes, found.cures)
-
-
-def _is_tidy(block: Block) -> bool:
-    return tuple(line for node in statements("\n".join(block)) or [] for line in block_of(node)) == block
+    return Found(None, blocks, found.slips[:3], found.passes, found.cures)

@@ -79,8 +79,18 @@ class Question:
             if slot.kind == "code" and slot.role == "answer":
                 found += placed(slot.model, index)
             elif slot.kind == "code" and not slot.scored and not (secret and any(slot is each for each in self.tests)):
-                found += placed(slot.source if secret else slot.released)
+                found += self._given(slot, secret)
         return found
+
+    def _given(self, slot: Slot, secret: bool) -> list[Placed]:
+        """A test may take an answer away and put it back, which is no part of what defines it."""
+        found = placed(slot.source if secret else slot.released)
+        return [each for each in found if slot.role != "test" or self._answered.isdisjoint(each.statement.binds)]
+
+    @cached_property
+    def _answered(self) -> set[str]:
+        answers = (each.statement for slot in self._above if slot.role == "answer" for each in placed(slot.model))
+        return {each.node.name for each in answers if each.is_definition}
 
     @cached_property
     def model(self) -> Program:
@@ -131,7 +141,9 @@ class Question:
             for each in cell:
                 if not isinstance(each.statement.node, ast.Assign) and not each.statement.is_definition:
                     unit = [*needed(later, each.statement.uses), each]
-                    if tried := [name for name in self.functions if any(name in p.statement.uses for p in unit)]:
+                    tried = [name for name in self.functions if any(name in p.statement.uses for p in unit)]
+                    # A test that takes a function away for a moment, to see who calls it, works only whole.
+                    if tried and not any(p.statement.binds & set(self.functions) for p in unit):
                         apart.append((tried[-1], "\n".join(p.statement.text for p in unit)))
                 later.append(each)
                 ends = each is cell[-1] and isinstance(each.statement.node, ast.Expr)
@@ -160,7 +172,7 @@ class Question:
             if not slot or slot.role == "answer":
                 notebook += [each for each in placed(cell.source, index) if not each.statement.binds & helpers]
             elif not slot.scored:
-                notebook += placed(slot.released)
+                notebook += self._given(slot, secret=False)
             doubtful = doubtful or not parses(cell.source) or bool(_UNSEEN_CODE.search(cell.source))
             if slot is self.tests[-1]:
                 break
@@ -170,7 +182,10 @@ class Question:
             return None
         if doubtful and any(each.statement.uses - bound - BUILT_IN for each in kept):
             return None
-        return Program.of(kept)
+        try:
+            return Program.of(kept)
+        except (RecursionError, ValueError):  # it is nested too deeply, or holds a number too long to write out
+            return None
 
 
 def questions_in(assignment: Assignment) -> list[Question]:

@@ -40,17 +40,13 @@ def _without_docstrings(source: str) -> list[Any]:
 def spliced(source: str, block: Block, fixed: Block) -> str:
     """The source of one statement, changed as its block was."""
     lines, where = source.split("\n"), spans(source, block)
-    margins = [lines[start][: len(lines[start]) - len(lines[start].lstrip())] for start, _ in where]
     for start, end, new in changes(block, fixed)[::-1]:
-        margin = {depth_of(line): each for line, each in zip(block[: end + 1], margins, strict=False)}
-        margin |= {
-            depth_of(line): each
-            for line, each in zip(block[: max(end, start)], margins, strict=False)
-            if depth_of(line) not in map(depth_of, block[end : end + 1])
-        }
-        for depth in range(max(map(depth_of, new), default=0) + 1):
-            margin.setdefault(depth, margin.get(depth - 1, "") + INDENT * bool(depth))
-        text = [margin[depth_of(line)] + line.lstrip() for line in new]
+        while 0 < start < len(block) and where[start][0] < where[start - 1][1]:  # as in `if x: y`, they share a line
+            start, new = start - 1, (block[start - 1], *new)
+        while start < end < len(block) and where[end][0] < where[end - 1][1]:
+            end, new = end + 1, (*new, block[end])
+        margins = _margins(source, block, end, max(map(depth_of, new), default=0))
+        text = [margins[depth_of(line)] + line.lstrip() for line in new]
         if end > start:
             lines[where[start][0] : where[end - 1][1]] = text
         else:
@@ -58,11 +54,24 @@ def spliced(source: str, block: Block, fixed: Block) -> str:
             lines[at:at] = text
     if tuple(line for node in statements("\n".join(lines)) or [] for line in block_of(node)) == fixed:
         return "\n".join(lines)
-    # Statements that share a line, or uneven indentation: the standard layout will have to do.
+    # With very uneven indentation, the standard layout will have to do.
     node = (statements(source) or [])[0]
     docstring = [INDENT + ast.unparse(node.body[0].value)] if has_docstring(node) else []  # type: ignore[attr-defined]
     header = 1 + sum(line.startswith("@") for line in fixed)
     return "\n".join([*fixed[:header], *docstring, *fixed[header:]])
+
+
+def _margins(source: str, block: Block, index: int, deepest: int) -> dict[int, str]:
+    """The student's own indentation at each depth, as it stands at this line of the block."""
+    lines, where, margins = source.split("\n"), spans(source, block), {0: ""}
+    for at, line in enumerate(block[: index + 1]):
+        own = lines[where[at][0]]
+        if at and where[at][0] >= where[at - 1][1] and (at < index or depth_of(line) not in margins):
+            margins[depth_of(line)] = own[: len(own) - len(own.lstrip())]
+    for depth in range(1, deepest + 1):
+        if len(margins.get(depth, "")) <= len(margins[depth - 1]):
+            margins[depth] = margins[depth - 1] + margins.get(1, INDENT)
+    return margins
 
 
 def insertion_point(source: str, block: Block, index: int, new: Block) -> int:

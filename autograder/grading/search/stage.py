@@ -53,6 +53,10 @@ class _Wrong:
     def stopped(self) -> bool:
         return any(item.status in ("timed_out", "crashed") for item in self.items)
 
+    @property
+    def named(self) -> bool:
+        return any(item.finding and item.finding.misconception for item in self.items)
+
 
 class ClassSearch:
     def __init__(
@@ -72,12 +76,17 @@ class ClassSearch:
         with ThreadPoolExecutor(self._engine.width) as threads:
             try:
                 for start in range(0, len(students), _BATCH_SIZE):
-                    yield from self._advise(threads, students[start : start + _BATCH_SIZE])
+                    batch = students[start : start + _BATCH_SIZE]
+                    try:
+                        self._advise(threads, batch)
+                    except Exception as error:  # their feedback must still be written
+                        self.faults |= dict.fromkeys(batch, repr(error))
+                    yield from current_records(self._course, self._name, batch).values()
                     self._cells.clear()
             finally:
                 threads.shutdown(cancel_futures=True)
 
-    def _advise(self, threads: ThreadPoolExecutor, students: Sequence[str]) -> Iterator[Record]:
+    def _advise(self, threads: ThreadPoolExecutor, students: Sequence[str]) -> None:
         records = current_records(self._course, self._name, students)
         wrong = {
             each: self._key(records[each.student], each) for record in records.values() for each in self._wrong(record)
@@ -109,12 +118,10 @@ class ClassSearch:
                 self._name, {key: msgspec.to_builtins(self._found[key]) for key in new if key in self._found}
             )
             book.save_advice(self._name, [(records[s], parts) for s, parts in advice.items() if s not in self.faults])
-            records = book.records(self._name, students)
-        yield from records.values()
 
     def _search(self, wrong: _Wrong) -> Found:
         brief = self._briefs[wrong.question].result()
-        return self._engine.perform(self._job, search, brief, wrong.program, wrong.stopped)
+        return self._engine.perform(self._job, search, brief, wrong.program, wrong.stopped, wrong.named)
 
     def _key(self, record: Record, wrong: _Wrong) -> str:
         """The same for the same program, as long as the assignment and this package stay the same."""

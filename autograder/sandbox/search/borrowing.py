@@ -149,6 +149,9 @@ def _pieces(before: Block, after: Block) -> Iterator[Change]:
     """Their differences, with runs of changed lines taken apart."""
     for start, end, new in changes(before, after):
         paired = min(end - start, len(new))
+        if paired and len(new) > paired and _sort(before[start]) != _sort(new[0]):  # the new lines come first
+            yield start, start, new[:-paired]
+            new = new[-paired:]
         yield from ((start + step, start + step + 1, (new[step],)) for step in range(paired))
         if start + paired < end or new[paired:]:
             yield start + paired, end, new[paired:]

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 from autograder.sandbox.search.habits import Arguments, Habits
 from autograder.sandbox.search.inputs import size_of, variations
 from autograder.sandbox.search.results import freeze, is_definite, written
-from autograder.sandbox.search.running import Bench, Returned
+from autograder.sandbox.search.running import FAILURES, Bench, Returned
 from autograder.student.lines import Block
-from autograder.student.stepping import TooManySteps
 
 _MOST_SEEDS, _MOST_STEPS, _MOST_CHARACTERS, _MOST_ITEMS = 12, 5000, 200, 8
 _GUESSES = [3, [3, 1, 2], "ab ba", 0.5, {"a": 1, "b": 2}, ["ab", "c"], [[1, 2], [3, 4]]]
@@ -35,6 +34,8 @@ def make_examples(
     bench = Bench(given)
     bench.load(model)
     recorded = _recorded_calls(bench, [name for name in bench.names if name in functions], visible)
+    bench.load(model)
+    recorded = {name: _with_options(bench.names[name], calls) for name, calls in recorded.items()}
     known = {name: value for calls in recorded.values() for call in calls[::-1] for name, value in call.items()}
     habits = Habits([call for calls in recorded.values() for call in calls])
     numbers = [float(each) for each in dict.fromkeys(re.findall(r"(?<![\w.])\d{1,6}(?:\.\d{1,4})?", task))]
@@ -89,6 +90,16 @@ def _source(frozen: Any) -> str:
     return written(frozen)
 
 
+def _with_options(function: Any, calls: list[Arguments]) -> list[Arguments]:
+    """With one more call, which spells out the plain defaults so that they are varied too."""
+    parameters = inspect.signature(function).parameters.values()
+    options = {each.name: each.default for each in parameters if isinstance(each.default, int | float)}
+    if not calls or options.keys() <= {name for call in calls for name in call}:
+        return calls
+    full = options | calls[0]
+    return [*calls, {each.name: full[each.name] for each in parameters if each.name in full}]
+
+
 def _recorded_calls(bench: Bench, functions: Sequence[str], visible: Sequence[str]) -> dict[str, list[Arguments]]:
     """Run what students can see, and note what it passes to each function."""
     real = {name: bench.names[name] for name in functions if inspect.isfunction(inspect.unwrap(bench.names[name]))}
@@ -115,7 +126,7 @@ def _recorded_calls(bench: Bench, functions: Sequence[str], visible: Sequence[st
 
     bench.names.update(recorders := {name: recorder(name) for name in real})
     for source in visible:
-        with suppress(Exception, SystemExit, TooManySteps):
+        with suppress(*FAILURES):
             bench.run(10**6, exec, source, bench.names)
     return calls
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.sandbox.search.habits import Arguments, Habits, Path, is_number, is_record
 
-_DRAWS = {0: 15, 1: 45, 2: 110, 3: 130, 4: 90, 5: 40, 7: 20}  # by size
+_DRAWS = {0: 15, 1: 45, 2: 110, 3: 130, 4: 90, 5: 40, 7: 15, 12: 8, 20: 4}  # by size
 _MOST_REPEATS = 15  # in a row, after which a size is taken to be exhausted
 _WHOLE = [1, 2, 0, 3, -1, 4, 5, -2, 7, 10, 12]
 _FRACTIONS = [0.5, 0.25, 1.0, 0.0, 0.75, 0.1, 0.9]

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from autograder.sandbox.search.edits import MOST_LINES, STAGES, Editor, unread
-from autograder.sandbox.search.running import Bench, GivenUp, file_of
+from autograder.sandbox.search.running import FAILURES, Bench, GivenUp, file_of
 from autograder.student.lines import Block, Code, apply, changes, size_of, tidy
 from autograder.student.stepping import TooManySteps
 
@@ -17,7 +18,8 @@ Program = tuple[Block, ...]
 PASSES, DIFFERS, RAISES, UNDEFINED = 0, 2, 3, 4  # the loss on one check
 
 _PER_CHARACTER, _PER_RUN = 1, 30  # compiling and calling, in steps of about the same cost as a line
-_FIRST_LIMIT, _LEAST_LIMIT = 30_000, 600
+_FIRST_LIMIT, _LEAST_LIMIT = 300_000, 600
+_MOST_SECONDS = 6  # several times what the budget takes, unless the work is inside compiled libraries
 _PATIENCE = 120  # versions tried after a better one is found, before going on from that one
 
 
@@ -53,6 +55,7 @@ class Search:
     ) -> None:
         """`right` holds each function's right versions, with their outlines. `locked` blocks are the instructor's."""
         self._bench, self._right, self._locked, self._budget = bench, right, locked, budget
+        self._deadline = time.process_time() + _MOST_SECONDS
         self._settled: set[str] = set()
         self.helpful: Version | None = None  # short of a fix: the best that correcting beginners' errors achieves
 
@@ -77,9 +80,9 @@ class Search:
         """A change may take a few times the steps that the student's own way of working does."""
         endless = 0
         for check in checks if self._load(program) else ():
-            with suppress(Exception, SystemExit):
+            with suppress(Exception):
                 try:
-                    self._bench.run(check.limit + (10 * _FIRST_LIMIT if not endless else 0), check.passes)
+                    self._bench.run(check.limit + (_FIRST_LIMIT if not endless else 0), check.passes)
                 except TooManySteps:
                     endless += 1
                     continue
@@ -88,7 +91,7 @@ class Search:
     def _load(self, program: Program) -> bool:
         try:
             self._bench.load(program)
-        except (Exception, SystemExit, TooManySteps):
+        except FAILURES:
             return False
         return True
 
@@ -99,10 +102,12 @@ class Search:
             return DIFFERS
         except NameError:
             return UNDEFINED
-        except (Exception, SystemExit, TooManySteps):
+        except FAILURES:
             return RAISES
         finally:
-            self._budget -= _PER_RUN + self._bench.meter.steps + min(self._bench.meter.library_calls, 5000)
+            if time.process_time() > self._deadline:
+                self._budget = 0
+            self._budget -= _PER_RUN + self._bench.meter.steps + self._bench.meter.library_calls
 
     def _fix(self, start: Version, checks: list[Check]) -> Version | None:
         """Best first: try changes to the version that fails least, and come back to the others if it leads nowhere."""

@@ -9,12 +9,12 @@ from typing import Any
 from autograder.sandbox.search.examples import Example, make_examples
 from autograder.sandbox.search.repair import Check, Search
 from autograder.sandbox.search.results import same
-from autograder.sandbox.search.running import ENDLESS, Bench, GivenUp, Returned, limit_memory
-from autograder.student.lines import Block
-from autograder.student.stepping import COUNTED, TooManySteps
+from autograder.sandbox.search.running import ENDLESS, FAILURES, Bench, GivenUp, Returned, limit_memory
+from autograder.student.lines import Block, tidy
+from autograder.student.stepping import COUNTED
 
 _LEAST_STEPS, _MOST_ENDLESS = 100_000, 2  # for a student's function on one small call
-_SOLUTION_STEPS = 300_000
+_SOLUTION_STEPS = 3_000_000
 
 
 def serve(request: str) -> str:
@@ -43,7 +43,7 @@ def votes(given: list[str], programs: list[Any], examples: list[Any], most_again
     against = [[0, 0] for _ in tried]
     limit_memory()
     for program, weight in programs:
-        with suppress(Exception, SystemExit, TooManySteps):  # one that cannot be loaded has no vote
+        with suppress(*FAILURES):  # one that cannot be loaded has no vote
             bench.load(_blocks(program))
             for example, count in zip(tried, against, strict=True):
                 if count[0] <= most_against:
@@ -83,11 +83,13 @@ def fix(
     budget: int,
 ) -> dict[str, Any]:
     """This fork holds the solution, the hidden tests and classmates' code. No text from it may reach a student."""
-    bench, theirs = Bench(given), _blocks(program)
+    bench, theirs = Bench(given), tuple(map(tidy, _blocks(program)))  # this Python may lay code out otherwise
     checks = [_example_check(bench, _example(each)) for each in examples]
-    checks += _case_checks(bench, spec) if spec else _test_checks(bench, tests)
+    checks += (graded := list(_case_checks(bench, spec) if spec else _test_checks(bench, tests)))
     bench.load(_blocks(model))
-    checks = [check for check in checks if _solution_passes(bench, check) or check is checks[-1]]
+    checks = [check for check in checks if _solution_passes(bench, check)]
+    if not set(graded if spec else graded[-1:]) <= set(checks):  # then no fix could be checked as it is graded
+        return {}
     order = list(
         dict.fromkeys(name for block in model for name in {c.function for c in checks} if _defines(block, name))
     )
@@ -108,7 +110,7 @@ def _solution_passes(bench: Bench, check: Check) -> bool:
     """A part of a test may not work apart from the rest. The steps that it takes set the limit for other programs."""
     try:
         passed = bench.run(_SOLUTION_STEPS, check.passes)
-    except (Exception, SystemExit, TooManySteps):
+    except FAILURES:
         passed = False
     check.limit += 10 * bench.meter.steps
     return bool(passed)

@@ -53,7 +53,7 @@ def reordered(code: Code, node: Any) -> Iterator[str]:
     match node:
         case ast.BinOp(left, ast.Sub() | ast.Div() | ast.Pow() | ast.Add() | ast.MatMult() | ast.Mod(), right):
             items = [left, right]
-        case ast.Call(_, items) | ast.Tuple(items) | ast.List(items) | ast.BoolOp(_, items):
+        case ast.Call(_, items) | ast.Tuple(items, ast.Load()) | ast.List(items) | ast.BoolOp(_, items):
             pass
         case ast.IfExp(_, one, other):
             items = [one, other]

@@ -1,6 +1,8 @@
 """Run versions of a program, one after another, on calls and tests."""
 
 import importlib
+import linecache
+import os
 import pickle
 import re
 import signal
@@ -17,7 +19,7 @@ from autograder.student.stepping import COUNTED, Meter, TooManySteps
 ENDLESS = "TooManySteps"
 SETTING_UP = 50_000  # steps for a program's top-level statements
 _STALL_SECONDS = 1.0  # for one line, such as `9 ** 9 ** 9`, which no count of lines can stop
-_MOST_STALLS = 3
+_MOST_STALLS, _MOST_INTERRUPTS = 3, 20
 _SPARE_MEMORY = 384 * 2**20  # bytes, so that a list that doubles on every turn of a loop soon fails
 _MOST_RESTORED = 100_000  # bytes
 
@@ -28,6 +30,9 @@ class GivenUp(BaseException):
 
 class _Stalled(BaseException):
     pass
+
+
+FAILURES = (Exception, TooManySteps)  # all that a program can raise through `Bench.run`
 
 
 class Returned(NamedTuple):
@@ -51,10 +56,6 @@ def _arguments(source: str) -> CodeType:
     return compile(f"_gather({source})", "<arguments>", "eval")
 
 
-def _stalled(*_: object) -> None:
-    raise _Stalled
-
-
 def limit_memory() -> None:
     import resource  # the judge imports this module too, perhaps on Windows
 
@@ -72,14 +73,20 @@ class Bench:
             exec(source, self.names)
         self.given = dict(self.names)
         self.meter = Meter()
-        self._stalls = 0
+        self._stalls = self._interrupts = 0
         self._changeable = {}
         for name, value in self.given.items():
             if name != "__builtins__" and hasattr(type(value), "__setitem__"):
                 with suppress(Exception):
                     if len(data := pickle.dumps(value)) < _MOST_RESTORED:
                         self._changeable[name] = data
-        signal.signal(signal.SIGVTALRM, _stalled)
+        signal.signal(signal.SIGVTALRM, self._interrupt)
+
+    def _interrupt(self, *_: object) -> None:
+        self._interrupts += 1
+        if self._interrupts > _MOST_INTERRUPTS:  # the program catches everything, so nothing else will stop it
+            os._exit(1)
+        raise _Stalled
 
     def load(self, program: Sequence[Block]) -> None:
         """Raises whatever the program does."""
@@ -88,6 +95,8 @@ class Bench:
         self.names.update({name: pickle.loads(data) for name, data in self._changeable.items()})
         for index, block in enumerate(program):
             code = _compiled(block, index)
+            # Some tests read the function's source.
+            linecache.cache[code.co_filename] = (0, None, [f"{line}\n" for line in block], code.co_filename)
             if block[0].startswith("def "):
                 exec(code, self.names)
             else:
@@ -100,13 +109,17 @@ class Bench:
         except (_Stalled, MemoryError):
             self._stalls += 1
             raise (GivenUp if self._stalls > _MOST_STALLS else TooManySteps) from None
+        except (Exception, TooManySteps, KeyboardInterrupt):  # the last is the judge's own time limit
+            raise
+        except BaseException as error:  # such as SystemExit, or a failure of `pytest.raises`
+            raise RuntimeError(type(error).__name__) from None
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     def call(self, function: str, arguments: str, limit: int, watching: bool = True) -> Returned:
         try:
             return Returned(*self.run(limit, self.evaluate, function, arguments, watching))
-        except (Exception, SystemExit, TooManySteps) as error:
+        except FAILURES as error:
             return Returned(None, None, type(error).__name__, str(error)[:200])
 
     def evaluate(self, function: str, arguments: str, watching: bool) -> tuple[Any, Any]:
