@@ -35,7 +35,9 @@ def demo(
     started = time.monotonic()
     with progress_bar("Grading") as advance:
         # Only the simulated students: anyone else's code in this folder must not run unconfined.
-        summary = pipeline.grade(course, ASSIGNMENT, Options(list(plan), confined=not reason, on_progress=advance))
+        summary = pipeline.grade(
+            course, ASSIGNMENT, Options(list(plan), force=True, confined=not reason, on_progress=advance)
+        )
     say(f"Graded {len(summary.graded)}, with feedback, in {time.monotonic() - started:.1f} s.\n")
     for warning in summary.warnings:
         say(warning, "warning")

@@ -55,8 +55,10 @@ class StepResult:
     @property
     def refusals(self) -> list[str]:
         """The harmless things that the sandbox denied it."""
-        noted = (*self.errors, *((self.reply, *self.reply.results) if self.reply else ()))
-        return list(filter(None, [*(each.refused for each in noted), self.foreseen]))
+        noted = [error.refused for error in self.errors]
+        if self.reply:
+            noted += [self.reply.refused, *(result.refused for result in self.reply.results)]
+        return list(filter(None, [*noted, self.foreseen]))
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = (), 
     """Ask for one batch of an answer. Meanwhile, the judge answers for the functions named in `stand_ins`."""
 
     def oracle(helper: str, arguments: list[Any]) -> Any:
-        return answer_for(job.part(helper), arguments) if helper in stand_ins else None
+        return answer_for(job.part(helper), job.part(name), arguments) if helper in stand_ins else None
 
     batch, encoded = batches_of(job.part(name), secret)[number]
     seconds = job.function_seconds * batch.patience

@@ -43,7 +43,8 @@ class ClusterEngine:
         return self._call(LocalEngine.try_model, job)
 
     def perform(self, job: Job, task: Callable[..., T], *arguments: Any) -> T:
-        return self._call(LocalEngine.perform, job, task, *arguments)
+        outcome: T = self._call(LocalEngine.perform, job, task, *arguments)
+        return outcome
 
     def _call(self, method: Callable[..., T], job: Job, *arguments: Any) -> T:
         from distributed import KilledWorker

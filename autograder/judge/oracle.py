@@ -1,29 +1,45 @@
-"""Right results on request, to learn whether a function is wrong only through an earlier one."""
+"""Right results on request, so that a function can be judged apart from the slips in the functions that it calls.
 
+The reference runs unconfined, on arguments that come from student code. So it is given only what resembles the
+author's own cases: nothing much larger, and no new text that could name a file or be run as code.
+"""
+
+import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
 from autograder.judge.part import Part
 from autograder.student.values import count_values, from_data, to_data
+from autograder.student.values.types import contents
 
 _SMALL = 4096  # bytes
+_PROSE = re.compile(r"(?:[^\W_]|[\s,;:'’\"!?<>-]|\.(?!\S))*")
 
 
-def answer_for(part: Part, data: list[Any]) -> Any:
-    """The arguments come from student code, so any much larger than the part's own cases go unanswered."""
+class _Bounds(NamedTuple):
+    values: int
+    count: int  # the largest integer argument, which may say how long the reference runs
+    texts: frozenset[str | bytes]
+
+
+def answer_for(part: Part, caller: Part, data: list[Any]) -> Any:
+    """None for a question that goes unanswered."""
     encoded = msgpack.encode(data)
-    return (_remembered if len(encoded) < _SMALL else _answer)(part, encoded)
+    return (_remembered if len(encoded) < _SMALL else _answer)(part, caller, encoded)
 
 
-def _answer(part: Part, encoded: bytes) -> Any:
+def _answer(part: Part, caller: Part, encoded: bytes) -> Any:
     try:
         arguments = from_data(msgpack.decode(encoded))
     except ValueError:
         return None
-    most_values, largest_count = _bounds(part)
-    if count_values(arguments) > most_values or _largest_count(arguments) > largest_count:
+    bounds = _bounds(part, caller)
+    if count_values(arguments) > bounds.values or _largest_count(arguments) > bounds.count:
+        return None
+    if not all(text in bounds.texts or _is_prose(text) for text in _texts(arguments)):
         return None
     try:
         return to_data(part.expected(arguments))
@@ -35,10 +51,22 @@ _remembered = lru_cache(maxsize=2048)(_answer)  # most of a class asks the same 
 
 
 @cache
-def _bounds(part: Part) -> tuple[int, int]:
-    cases = [case.arguments for case in part.hidden]
-    return 2 * max(map(count_values, cases)) + 100, 2 * max(map(_largest_count, cases)) + 100
+def _bounds(part: Part, caller: Part) -> _Bounds:
+    cases = [case.arguments for each in (part, caller) for case in (*each.hidden, *each.showable)]
+    values, count = max(map(count_values, cases)), max(map(_largest_count, cases))
+    return _Bounds(2 * values + 100, 2 * count + 100, frozenset(_texts(cases)))
 
 
 def _largest_count(arguments: list[Any]) -> int:
     return max((abs(each) for each in arguments if isinstance(each, int)), default=0)
+
+
+def _texts(value: Any) -> Iterator[str | bytes]:
+    if isinstance(value, str | bytes):
+        yield value
+    for inner in contents(value):
+        yield from _texts(inner)
+
+
+def _is_prose(text: str | bytes) -> bool:
+    return isinstance(text, str) and bool(_PROSE.fullmatch(text))

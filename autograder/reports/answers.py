@@ -70,7 +70,7 @@ class ClassWork:
             why = {"misconception": answer.misconception, "counterexample": answer.counterexample}
             return where | score | why | {"fix": fix.code if fix else None}
 
-        rows = []
+        rows: list[dict[str, Any]] = []
         unknown = dict.fromkeys(("points", "misconception", "counterexample", "fix")) | {"status": "not_graded"}
         for answers in self.parts.values():
             rows += map(row, answers)

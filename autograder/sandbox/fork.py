@@ -53,7 +53,9 @@ class Fork:
         try:
             self._send(wire.Request(token, step))
             while (reply := self._receive(token)).question and oracle:
-                self._send(oracle(*reply.question))
+                with self.watchdog.waiting_for_the_judge():
+                    answer = oracle(*reply.question)
+                self._send(answer)
         except (ConnectionError, EOFError):
             raise StoppedError("time" if self._interrupted else "crash") from None
         if self._interrupted:

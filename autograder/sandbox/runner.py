@@ -88,12 +88,14 @@ class Runner:
             raise NameError(call.name)
         answer = namespace[call.name]
         theirs = {name: namespace[name] for name in call.stand_ins if name in namespace}
-        namespace.update({name: self._stand_in(name, function, reply.token) for name, function in theirs.items()})
+        namespace.update({name: self._stand_in(name, theirs.get(name), reply.token) for name in call.stand_ins})
         try:
             with self._shell.builtin_trap:
                 attempt, cases = prepared(answer, call.cases)
                 outcomes = call_each(watched := _Watched(attempt), cases)
         finally:
+            for name in call.stand_ins:
+                namespace.pop(name, None)
             namespace.update(theirs)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")

@@ -4,8 +4,8 @@ import os
 import re
 import signal
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -46,6 +46,14 @@ class Watchdog:
             self.seconds += min(now - self._clock, max(cpu - self._cpu, 0)) if runnable else now - self._clock
         self._clock, self._cpu = now, cpu
         return self.seconds
+
+    @contextmanager
+    def waiting_for_the_judge(self) -> Iterator[None]:
+        """The fork is charged for the work that it asks of the judge, and not for the judge's own wait for a core."""
+        clock, cpu = time.monotonic(), time.thread_time()
+        yield
+        self._clock += time.monotonic() - clock
+        self.seconds += time.thread_time() - cpu
 
     def interrupt(self) -> None:
         for pid in descendants(self._supervisor):

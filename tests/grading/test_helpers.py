@@ -2,7 +2,10 @@
 
 import pytest
 
+from autograder import Exercise
 from autograder.integrations.scaffold import create_course
+from autograder.judge.oracle import answer_for
+from autograder.student.values import from_data, to_data
 from tests import courses
 from tests.test_feedback import text_of
 
@@ -27,6 +30,7 @@ CLASS = {
     "one_slip": {"kl_bits": IN_NATS, "kl_curve": CURVE},
     "two_slips": {"kl_bits": IN_NATS, "kl_curve": CURVE.replace("[p, 1 - p]", "[1 - p, p]")},
     "blank_helper": {"kl_bits": "def kl_bits(p, q):\n    raise NotImplementedError()", "kl_curve": CURVE},
+    "unparsed_helper": {"kl_bits": "def kl_bits(p, q)\n    return 0", "kl_curve": CURVE.replace("q=", "")},
     "calls_below": {"kl_bits": BY_CROSS_ENTROPY, "cross_entropy_bits": CROSS_ENTROPY.format(log="log2")},
     "slip_below": {"kl_bits": BY_CROSS_ENTROPY, "cross_entropy_bits": CROSS_ENTROPY.format(log="log")},
     "parrot": {"kl_bits": PARROT, "kl_curve": LEARNER},
@@ -53,6 +57,7 @@ def lost(root, student):
         ("one_slip", {"kl_bits_test"}),
         ("two_slips", {"kl_bits_test", "kl_curve_test"}),
         ("blank_helper", {"kl_bits_test"}),
+        ("unparsed_helper", {"kl_bits_test"}),
         ("calls_below", set()),
         ("slip_below", {"cross_entropy_bits_test"}),
     ],
@@ -79,3 +84,20 @@ def test_a_helper_may_be_handed_a_plain_list(root):
     assert "given right results from your perplexity, it passes" in text_of(
         courses.feedback(root, "listed", "language-models")
     )
+
+
+def test_the_reference_is_not_run_on_a_path_or_code_of_the_students_choosing(tmp_path):
+    (given := tmp_path / "given.txt").write_text("data")
+    exercise, asked = Exercise("reading", "Reading"), []
+
+    @exercise.reference()
+    def load(text):
+        asked.append(text)
+        return len(text)
+
+    load.examples(("a",))
+    load.cases("files")(lambda rng: [(str(given),), ("bc",)])
+    allowed, refused = [str(given), "Plain words, it's fine."], ["../key", "key.txt", "open('key')", "__class__"]
+    answers = {text: answer_for(load, load, to_data([text])) for text in allowed + refused}
+    assert [from_data(answers[text]) for text in allowed] == list(map(len, allowed))
+    assert not set(refused) & set(asked)
