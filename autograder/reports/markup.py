@@ -20,9 +20,8 @@ _MATHML = """
 """
 _MATHML_ATTRIBUTES = "display displaystyle mathvariant stretchy fence form accent linethickness columnalign width"
 _LONGEST_FORMULA = 2000
-_ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}} | {
-    cell: {"colspan", "rowspan"} for cell in ("td", "th")
-}
+_SPANS = {"colspan", "rowspan"}
+_ATTRIBUTES = {"*": set(), "a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}, "td": _SPANS, "th": _SPANS}
 # What Markdown would take for emphasis or mathematics, and people mean as it stands.
 _LITERAL = re.compile(
     r"""
