@@ -1,5 +1,6 @@
 """`autograder grade`."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -41,6 +42,7 @@ def grade(
         from autograder.grading.engine import Engine, LocalEngine
         from autograder.integrations import pipeline
 
+        gc.freeze()  # each collection would otherwise walk all that was just imported
         opened = open_course(course)
         engine: Engine
         if scheduler:
