@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,17 +15,17 @@ from nbgrader.converters import Autograde
 from autograder.course.assignment import load_assignment
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, HeldError, did_you_mean
-from autograder.course.files import TIMESTAMP, list_files, replace_folder
+from autograder.course.files import TIMESTAMP, list_files
 from autograder.course.kit import datasets_for_grading
 from autograder.course.languages import require_python
 from autograder.gradebook.book import reading, writing
 from autograder.gradebook.lateness import unknown_extensions
 from autograder.gradebook.read import Record
 from autograder.gradebook.results import Result
-from autograder.gradebook.write import Entry
 from autograder.grading.engine import Engine
 from autograder.grading.freshness import Freshness
 from autograder.grading.job import Job
+from autograder.grading.recording import Recorder, Summary
 from autograder.grading.staging import Staged, Staging
 from autograder.judge.exercise import ExerciseError
 from autograder.sandbox.fork import SandboxError
@@ -34,7 +34,6 @@ from autograder.submissions.handout import Handout
 from autograder.submissions.reading import list_work, read_files
 from autograder.submissions.timestamps import read_timestamp
 
-_BATCH_SIZE = 200  # results in one transaction, which a marker's save must wait for
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
@@ -44,17 +43,6 @@ class Options:
     force: bool = False
     confined: bool = True
     on_progress: Callable[[int, int], None] = lambda done, total: None
-
-
-@dataclass
-class Summary:
-    assignment: str
-    graded: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    not_graded: dict[str, str] = field(default_factory=dict)  # with the reason
-    repaired: dict[str, list[str]] = field(default_factory=dict)
-    moved: dict[str, tuple[float, float]] = field(default_factory=dict)  # the score before and after
-    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -85,12 +73,14 @@ class Classroom:
             unchanged, pending = self._sort(folders)
             misses, staged = self._run(engine, pending) if pending else (None, [])
             unsearched = {}
-            for record, graded in self._commit(unchanged, staged, misses):
+            recorder = Recorder(course, self._job.assignment, self._wanted, self._staging, self.summary)
+            for record, graded in recorder.commit(unchanged, staged):
                 if record.has_wrong_code and (record.advice is None or self._options.force):
                     unsearched[record.student] = graded
-                else:
+                # A page of an earlier score is replaced now, in case the search is stopped.
+                if record.student not in unsearched or course.path("feedback", name, record.student).exists():
                     publish(record, graded)
-            self._staging.discard(self._wanted)
+            self.summary.warnings += self._model_misses(misses)
             self._freshness.save(whole_class=self._wanted is None)
             for record in self._search(engine, sorted(unsearched)) if unsearched else ():
                 publish(record, unsearched[record.student])
@@ -218,37 +208,14 @@ class Classroom:
         result = self._freshness.stamped(graded.result, digest, graded.files)
         self._staging.put(work.student, Staged(msgspec.json.encode(result), timestamp, graded.files))
 
-    def _commit(
-        self, unchanged: list[str], staged: list[str], misses: list[str] | None
-    ) -> Iterator[tuple[Record, bool]]:
-        """The first change that a run makes. `misses` is None if the instructor's solution was not run."""
-        course, name, summary = self._course, self.summary.assignment, self.summary
-        with writing(course) as book:
-            totals, due = book.stored_totals(name, self._wanted), book.due_date_warning(name)
-            structure = book.synchronise(self._job.assignment)
-            if misses is not None:
-                book.remember(f"model/{name}", [self._freshness.assignment, misses])
-            digest, misses = book.recall(f"model/{name}") or ("", [])
-            records = book.settle(name, self._wanted)
-        summary.warnings += filter(
-            None, [due, *structure.notes, *(misses if digest == self._freshness.assignment else [])]
-        )
-        summary.not_graded |= {student: each.refused for student, each in records.items() if each.refused}
-        for student in unchanged:
-            if student in records:
-                self._report(records[student], totals, graded=False)
-                yield records[student], False
-        del records
-        for start in range(0, len(staged), _BATCH_SIZE):
-            batch = staged[start : start + _BATCH_SIZE]
-            entries = [self._place(student) for student in batch]
-            with writing(course) as book:
-                book.record(structure, entries)
-                records = book.settle(name, batch)
-            for record in records.values():
-                self._report(record, totals, graded=True)
-                yield record, True
-            self._staging.discard(batch)
+    def _model_misses(self, found: list[str] | None) -> list[str]:
+        """Where the instructor's solution loses points. A run that did not try it repeats what the last one found."""
+        key = f"model/{self.summary.assignment}"
+        with writing(self._course) as book:
+            if found is not None:
+                book.remember(key, [self._freshness.assignment, found])
+            digest, misses = book.recall(key) or ("", [])
+        return list(misses) if digest == self._freshness.assignment else []
 
     def _search(self, engine: Engine, students: list[str]) -> Iterator[Record]:
         """Their records, with counterexamples and fixes. Every score is stored by now, so nothing here can harm one."""
@@ -263,23 +230,3 @@ class Classroom:
                 f"The search for counterexamples and fixes failed for {len(search.faults)} of the students, first for "
                 f"{student}: {fault}. Their scores stand, and the next run searches again."
             )
-
-    def _place(self, student: str) -> Entry:
-        """Its files go into autograded/ before its scores go in, since scores in place mean that it is done."""
-        course, staged = self._course, self._staging.get(student)
-        if staged.files:
-            folder = course.path("autograded", self.summary.assignment, student)
-            files = self._job.assignment.for_markers
-            replace_folder(folder, files | staged.files, course.file_mode(Autograde, 444), course.directory.groupshared)
-        return Entry(student, staged.read_result(), staged.timestamp)
-
-    def _report(self, record: Record, totals: Mapping[str, float], graded: bool) -> None:
-        summary, student = self.summary, record.student
-        if record.held:
-            summary.not_graded[student] = record.held
-            return
-        (summary.graded if graded else summary.unchanged).append(student)
-        if graded and record.result and record.result.repairs:
-            summary.repaired[student] = record.result.repairs
-        if student in totals and abs(totals[student] - record.total) > 1e-6:
-            summary.moved[student] = (totals[student], record.total)

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from autograder.course.course import Course
 from autograder.gradebook.read import Record
-from autograder.grading.classroom import Classroom, Options, Summary
+from autograder.grading.classroom import Classroom, Options
 from autograder.grading.engine import Engine, LocalEngine, warm_sandbox
+from autograder.grading.recording import Summary
 from autograder.integrations.exchange.telling import update_notice
 from autograder.reports.feedback import FeedbackWriter
 from autograder.reports.markup import number

@@ -11,10 +11,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from nbgrader.exchange.default import ExchangeCollect
-
 from autograder.course.course import Course
-from autograder.course.errors import CourseError, HeldError
+from autograder.course.errors import HeldError
 from autograder.course.files import TIMESTAMP
 from autograder.gradebook.book import reading, writing
 from autograder.gradebook.dates import DueDates
@@ -237,28 +235,3 @@ def _held(path: Path, reason: str) -> Notice:
 
 def _printable(text: str) -> str:
     return "".join(each if each.isprintable() else "?" for each in text)
-
-
-class GuardedCollect(ExchangeCollect):  # type: ignore[misc]
-    """Takes the place of nbgrader's collector."""
-
-    def start(self) -> None:
-        if not self.coursedir.course_id:
-            self.fail("The course has no id. Set course_id in course_config.py.")
-        inbound = Path(self.root, self.coursedir.course_id, "inbound")
-        if not inbound.is_dir():
-            self.fail(f"{inbound} does not exist. Release an assignment first.")
-        rules = Rules(self.update, self.before_duedate, self.check_owner, self.coursedir.student_id or "*")
-        try:
-            course = Course(self.config, self.coursedir)
-            collection = Collection(course, course.require(self.coursedir.assignment_id), inbound, rules)
-            with course.lock("exchange"):
-                names = list_inbound(inbound)
-                collection.run(names)
-        except (CourseError, OSError) as error:
-            self.fail(str(error))
-        for level, text in [*collection.notices, *strays(course, inbound, names)]:
-            getattr(self.log, level)("%s", text)
-        for name in sorted(collection.unfinished):
-            self.log.warning("%s is still being written. Collect again in a moment.", name)
-        self.log.info("Students with %s collected: %d.", collection.assignment, len(collection.received.by_student()))

@@ -5,6 +5,7 @@ leave alone any whose configuration lacks our line.
 """
 
 import json
+import sys
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache, wraps
@@ -48,6 +49,8 @@ def _where_configured(stock: Callable[..., Any], ours: Callable[..., Any]) -> Ca
 
 
 def _course(handler: Any) -> Course:
+    if handler.coursedir.root not in sys.path:
+        sys.path.append(handler.coursedir.root)  # a course's late plug-in is named by module
     return Course(handler.coursedir.parent.config, handler.coursedir)
 
 

@@ -44,7 +44,7 @@ def configure(c: Config) -> None:
     stages = [ClearAnswers if stage is ClearSolutions else stage for stage in stages if stage is not ClearPictures]
     c.GenerateAssignment.preprocessors = [*stages, ClearPictures]
     # ngshare keeps its own.
-    c.ExchangeFactory.setdefault("collect", "autograder.integrations.exchange.collect.GuardedCollect")
+    c.ExchangeFactory.setdefault("collect", "autograder.integrations.exchange.guarded.GuardedCollect")
     c.ExchangeFactory.setdefault("release_assignment", "autograder.integrations.exchange.release.ReleaseWithKit")
     c.ExchangeFactory.release_feedback = refreshing(c.ExchangeFactory.get("release_feedback"))
     c.ExportApp.setdefault("plugin_class", "autograder.integrations.nbgrader.current.Export")
