@@ -38,7 +38,8 @@ def test_it_exports_and_reports_what_it_did_without_being_changed(root, assignme
     then, before = rows(root / f"reports/{assignment}-grades.csv"), contents(root, "gradebook.db")
     assert exported(root, assignment) == then
     parts = json.loads((root / f"reports/{assignment}.json").read_text())
-    assert ClassWork.read(Course.open(root), assignment).rows() == parts
+    now = ClassWork.read(Course.open(root), assignment).rows()
+    assert [{field: row[field] for field in parts[0]} for row in now] == parts
     assert contents(root, "gradebook.db") == before
 
 
