@@ -93,6 +93,18 @@ class Lender:
         for pair in sorted(self._right, key=lambda pair: len(pair[0]))[:6]:
             yield self._in_their_names(*pair)
 
+    def last_resorts(self, visited: set[int]) -> Iterator[Block]:
+        """A right answer of one line in place of a `return`, where no wrong result leaves by some other one."""
+        code = self._code
+        returns = [node for node in code.statements if isinstance(node, ast.Return)]
+        innocent = any(node.lineno not in visited for node in returns)
+        for right in (block for block in self.rewrites() if len(block) == 2 and innocent):
+            yield from (
+                code.rewrite(node, right[1])
+                for node in returns
+                if node.lineno in visited and not code.loop_around(node)
+            )
+
     @cached_property
     def _sources(self) -> list[Code]:
         """A right answer of one line is left out: pasting it in would fix anything, and so locate nothing."""

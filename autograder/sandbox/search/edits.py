@@ -24,10 +24,17 @@ _UNLIKELY = (reshaping.wrapped, reshaping.with_a_term)
 
 class Editor:
     def __init__(
-        self, code: Code, lines: set[int], known: list[str], right: Sequence[tuple[Block, Block]], room: int
+        self,
+        code: Code,
+        lines: set[int],
+        known: list[str],
+        right: Sequence[tuple[Block, Block]],
+        room: int,
+        partly_right: bool,
     ) -> None:
         """`lines` are those worth changing, `known` the names around it, and `room` how many lines may change."""
         self.code, self.lines, self.room, self._known = code, lines, room, known
+        self.partly_right = partly_right
         self.lender = Lender(code, right, max(room, 1))
 
     def edits(self, stage: "Stage | None") -> Iterator[tuple[str, Block]]:
@@ -52,6 +59,7 @@ STAGES: Sequence[Stage | None] = (
     lambda it: it.lender.differences(),
     lambda it: it.lender.lines(it.lines),
     lambda it: mutations.mutated(it.code, it.lines, _UNLIKELY),
+    lambda it: it.lender.last_resorts(it.lines) if it.partly_right else iter(()),
     lambda it: it.lender.rewrites() if len(it.code.lines) <= MOST_LINES + 1 else iter(()),
 )
 

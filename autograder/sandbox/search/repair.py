@@ -2,33 +2,19 @@
 
 import heapq
 import re
-import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import cycle, islice, product
 from typing import NamedTuple
 
+from autograder.sandbox.search.checking import RAISES, Check, Checker, Program
 from autograder.sandbox.search.edits import MOST_LINES, STAGES, Editor, unread
-from autograder.sandbox.search.running import FAILURES, Bench, GivenUp, file_of
-from autograder.student.lines import Block, Code, apply, changes, size_of, tidy
-from autograder.student.stepping import TooManySteps
+from autograder.sandbox.search.running import GivenUp, file_of
+from autograder.student.lines import Block, Code, apply, changes, tidy
 
-Program = tuple[Block, ...]
-PASSES, DIFFERS, RAISES, UNDEFINED = 0, 2, 3, 4  # the loss on one check
-
-_PER_CHARACTER, _PER_RUN = 1, 30  # compiling and calling, in steps of about the same cost as a line
-_FIRST_LIMIT, _LEAST_LIMIT = 300_000, 600
-_MOST_SECONDS = 6  # several times what the budget takes, unless the work is inside compiled libraries
-_PATIENCE = 120  # versions tried after a better one is found, before going on from that one
-
-
-@dataclass(eq=False)
-class Check:
-    function: str  # the last-defined function that it tries
-    passes: Callable[[], bool]  # raises if the program does
-    required: bool  # whether the score depends on it
-    limit: int = _LEAST_LIMIT  # steps
+_TURN = 100  # versions
+_MOST_BROKEN = 2  # checks that a step towards a fix may make worse
 
 
 class Version(NamedTuple):
@@ -36,194 +22,164 @@ class Version(NamedTuple):
     slips: tuple[str, ...] = ()  # the beginners' errors that were corrected on the way here
 
 
-@dataclass(order=True)
+@dataclass
 class _Lead:
     """A version that fails less than the one that it came from, and the changes to it that are still untried."""
 
-    loss: int
-    size: int
-    number: int
-    version: Version = field(compare=False)
-    edits: Iterator[Version] | None = field(default=None, compare=False)
-    failing: list[Check] = field(default_factory=list, compare=False)
-    losses: dict[Check, int] = field(default_factory=dict, compare=False)
+    version: Version
+    loss: int = 0
+    size: int = 0
+    edits: Iterator[Version] | None = None
+    losses: dict[Check, int] = field(default_factory=dict)
+    failing: list[Check] = field(default_factory=list)
+
+    def __lt__(self, other: "_Lead") -> bool:
+        """One with no lines left to change can lead only to a large fix, so it waits."""
+        return (self.size >= MOST_LINES, self.loss, self.size) < (other.size >= MOST_LINES, other.loss, other.size)
 
 
 class Search:
     def __init__(
-        self, bench: Bench, right: Mapping[str, Sequence[tuple[Block, Block]]], locked: Collection[int], budget: int
+        self, checker: Checker, right: Mapping[str, Sequence[tuple[Block, Block]]], locked: Collection[int]
     ) -> None:
         """`right` holds each function's right versions, with their outlines. `locked` blocks are the instructor's."""
-        self._bench, self._right, self._locked, self._budget = bench, right, locked, budget
-        self._deadline = time.process_time() + _MOST_SECONDS
+        self._checker, self._right, self._locked = checker, right, locked
         self._settled: set[str] = set()
-        self.helpful: Version | None = None  # short of a fix: the best that correcting beginners' errors achieves
+        self.helpful: Version | None = None  # short of a fix: a beginner's error whose correction helps
 
-    def fix(self, program: Program, checks: Sequence[Check]) -> Version | None:
-        """Each function is put right in turn, so that a mistake in each of three is three small searches."""
+    def fix(self, program: Program, checks: Sequence[Check], budget: int) -> Version | None:
+        """Each function is put right in turn, with a budget of its own, so three mistakes are three small searches."""
         version: Version | None = Version(program)
-        self._allow_for(program, checks)
         with suppress(GivenUp):
+            self._checker.allow_for(program, checks)
             for function in dict.fromkeys(check.function for check in checks):
-                version = version and self._fix(version, [check for check in checks if check.function == function])
+                own = [check for check in checks if check.function == function]
+                version = version and self._fix(version, own, self._checker.spent + budget)
                 self._settled.add(function)
             required = [check for check in checks if check.required]
-            if version and version.program != program and self.passes(version.program, required):
-                large = _size(program, version.program) > MOST_LINES  # then leave what cost no points
-                return self._trimmed(Version(program), version, required) if large else version
+            if version and version.program != program and self._checker.passes(version.program, required):
+                large = _size(program, version.program) > MOST_LINES  # then leave alone what cost no points
+                return self._trimmed(program, version, required) if large else version
         return None
 
-    def passes(self, program: Program, checks: Sequence[Check]) -> bool:
-        return self._load(program) and not any(map(self._loss, checks))
-
-    def _allow_for(self, program: Program, checks: Sequence[Check]) -> None:
-        """A change may take a few times the steps that the student's own way of working does."""
-        endless = 0
-        for check in checks if self._load(program) else ():
-            with suppress(Exception):
-                try:
-                    self._bench.run(check.limit + (_FIRST_LIMIT if not endless else 0), check.passes)
-                except TooManySteps:
-                    endless += 1
-                    continue
-            check.limit += 3 * self._bench.meter.steps
-
-    def _load(self, program: Program) -> bool:
-        try:
-            self._bench.load(program)
-        except FAILURES:
-            return False
-        return True
-
-    def _loss(self, check: Check) -> int:
-        try:
-            return PASSES if self._bench.run(check.limit, check.passes) else DIFFERS
-        except AssertionError:
-            return DIFFERS
-        except NameError:
-            return UNDEFINED
-        except FAILURES:
-            return RAISES
-        finally:
-            if time.process_time() > self._deadline:
-                self._budget = 0
-            self._budget -= _PER_RUN + self._bench.meter.steps + self._bench.meter.library_calls
-
-    def _fix(self, start: Version, checks: list[Check]) -> Version | None:
-        """Best first: try changes to the version that fails least, and come back to the others if it leads nowhere."""
-        leads, tried = [_Lead(RAISES * len(checks), 0, 0, start)], {start.program}
-        fallback = None  # passes every test, but still differs from the solution somewhere
-        large = None  # a whole fix, kept in case there is no small one
-        while leads and self._budget > 0:
-            lead = heapq.heappop(leads)
-            if lead.edits is None:
-                self._open(lead, checks, MOST_LINES - lead.size)
-                if not lead.failing:
-                    return lead.version
-                if not any(check.required for check in lead.failing):
-                    fallback = fallback or lead.version
-            patience = None
-            for version in lead.edits or ():
-                if version.program in tried:
-                    continue
+    def _fix(self, start: Version, checks: list[Check], budget: int) -> Version | None:
+        """Changes to the student's own version take turns with changes to the version that fails least so far."""
+        first = self._opened(_Lead(start), checks)
+        if not first.failing:
+            return start
+        queues, tried = ([first], list[_Lead]()), {start.program}
+        # In case there is nothing better: large fixes, and those that pass the tests but not every example.
+        lesser = list[_Lead]()
+        for queue in cycle(queues):
+            if not any(queues) or not self._checker.within(budget):
+                break
+            if not queue:
+                continue
+            lead = self._opened(heapq.heappop(queue), checks)
+            if not any(check.required for check in lead.failing):
+                lesser.append(lead)
+            turn = list(islice((each for each in lead.edits or () if each.program not in tried), _TURN))
+            if len(turn) == _TURN:
+                heapq.heappush(queue, lead)
+            for version in turn:
                 tried.add(version.program)
-                loss = self._improvement(version.program, lead, checks)
-                if loss is not None and (found := self._lead(start, version, loss, len(tried))):
-                    if not loss:
-                        found = self._lead(start, self._trimmed(start, found.version, checks), 0, 0) or found
-                        if found.size <= MOST_LINES:
-                            return found.version
-                        large = min(large or found, found)
-                        continue
-                    if len(version.slips) > len(lead.version.slips) and not lead.size and not self.helpful:
-                        self.helpful = found.version if self._spoils_nothing(found.version, lead) else None
-                    heapq.heappush(leads, found)
-                    patience = patience or len(tried) + _PATIENCE
-                if self._budget <= 0 or (patience and len(tried) > patience):
-                    heapq.heappush(leads, lead)
-                    break
-        return large.version if large else fallback
+                found = self._checker.within(budget) and self._improved(start.program, lead, version, checks)
+                if found and found.size <= MOST_LINES:
+                    if not found.loss:
+                        return found.version
+                    heapq.heappush(queues[1], found)
+                elif found and not found.loss:
+                    lesser.append(found)
+        best = min(lesser, key=lambda lead: (max(lead.size, MOST_LINES), lead.loss, lead.size), default=None)
+        return best.version if best else None
 
-    def _spoils_nothing(self, version: Version, lead: _Lead) -> bool:
-        return self._load(version.program) and all(self._loss(check) <= loss for check, loss in lead.losses.items())
+    def _opened(self, lead: _Lead, checks: list[Check]) -> _Lead:
+        """Find what fails, and which lines run when it does. Only a change to those can help."""
+        if lead.edits is None:
+            meter, visited = self._checker.bench.meter, set()
+            loaded = self._checker.load(lead.version.program)
+            for check in checks:
+                meter.visited = set()
+                lead.losses[check] = self._checker.loss(check) if loaded else RAISES
+                visited |= meter.visited if lead.losses[check] else set()
+            meter.visited = None
+            lead.failing, lead.loss = [check for check in checks if lead.losses[check]], sum(lead.losses.values())
+            lead.edits = self._edits(lead, visited) if lead.failing else iter(())
+        return lead
 
-    def _lead(self, start: Version, version: Version, loss: int, number: int) -> _Lead | None:
-        program = tuple(
-            old if old == new else tidy(new) for old, new in zip(start.program, version.program, strict=True)
-        )
+    def _improved(self, start: Program, lead: _Lead, version: Version, checks: list[Check]) -> _Lead | None:
+        """A new lead, if this version fails less than the one that it came from."""
+        changed = [new for old, new in zip(lead.version.program, version.program, strict=True) if old != new]
+        self._checker.spent += sum(len(line) for block in changed for line in block)  # compiling it
+        if not self._checker.load(version.program) or not (result := self._loss(lead, checks)):
+            return None
+        loss, broken = result
+        version = Version(tuple(tidy(block) if block in changed else block for block in version.program), version.slips)
+        if not (lead.size or broken or self.helpful) and version.slips != lead.version.slips:
+            self.helpful = version
+        if loss:
+            return _Lead(version, loss, _size(start, version.program))
+        version = self._trimmed(start, version, checks)
         # Pasting in a right line can make their own work idle, which is as large a change as deleting it.
         idle = sum(
-            len(unread(new) - unread(old)) for old, new in zip(start.program, program, strict=True) if old != new
+            len(unread(new) - unread(old)) for old, new in zip(start, version.program, strict=True) if old != new
         )
-        size = _size(start.program, program) + idle * MOST_LINES * (not loss)
-        if size > MOST_LINES and loss:
-            return None
-        return _Lead(loss, size, number, Version(program, version.slips))
+        return _Lead(version, 0, _size(start, version.program) + idle * MOST_LINES)
 
-    def _open(self, lead: _Lead, checks: list[Check], room: int) -> None:
-        """Find what fails, and which lines run when it does. Only a change to those can help."""
-        meter, visited = self._bench.meter, set()
-        loaded = self._load(lead.version.program)
-        for check in checks:
-            meter.visited = set()
-            lead.losses[check] = self._loss(check) if loaded else RAISES
-            visited |= meter.visited if lead.losses[check] else set()
-        meter.visited = None
-        lead.failing = [check for check in checks if lead.losses[check]]
-        lead.loss = sum(lead.losses.values())
-        lead.edits = self._edits(lead.version, visited, room)
-
-    def _improvement(self, program: Program, lead: _Lead, checks: list[Check]) -> int | None:
-        """The program's loss, if it is less than the lead's. Most are ruled out by one or two small calls."""
-        self._budget -= _PER_CHARACTER * sum(
-            len(line) for a, b in zip(program, lead.version.program, strict=True) if a != b for line in a
-        )
-        if not self._load(program):
-            return None
+    def _loss(self, lead: _Lead, checks: list[Check]) -> tuple[int, int] | None:
+        """With how many checks got worse, or None if it is no less than the lead's. Two calls rule most out."""
         for first in dict.fromkeys([lead.failing[0], lead.failing[len(lead.failing) // 2]]):
-            if (loss := self._loss(first)) < lead.losses[first]:
+            if (loss := self._checker.loss(first)) < lead.losses[first]:
                 break
         else:
             return None
         broken = 0
         for check in list(checks):
-            if check is not first and (more := self._loss(check)):
+            if check is not first and (more := self._checker.loss(check)):
                 loss += more
                 if more > lead.losses[check]:
                     broken += 1
                     checks.insert(0, checks.pop(checks.index(check)))  # it is likely to rule out the next one too
-                if loss >= lead.loss or broken > 2:
+                if loss >= lead.loss or broken > _MOST_BROKEN:
                     return None
-        return loss
+        return loss, broken
 
-    def _edits(self, version: Version, visited: set[tuple[str, int]], room: int) -> Iterator[Version]:
-        known = [*self._bench.names, *filter(None, map(name_of, version.program))]
+    def _edits(self, lead: _Lead, visited: set[tuple[str, int]]) -> Iterator[Version]:
+        program, slips = lead.version
+        known = [*self._checker.bench.names, *filter(None, map(name_of, program))]
+        partly_right = 4 * len(lead.failing) <= 3 * len(lead.losses)
         editors = {}
-        for index, block in reversed(list(enumerate(version.program))):
+        for index, block in reversed(list(enumerate(program))):
             lines = {line for file, line in visited if file == file_of(index)}
             if not block[0].startswith(("def ", "class ", "@", "import ", "from ")):
                 lines = set(range(1, len(block) + 1))
             if lines and index not in self._locked and name_of(block) not in self._settled:
-                editors[index] = Editor(Code(block), lines | {1}, known, self._right.get(name_of(block), ()), room)
+                right = self._right.get(name_of(block), ())
+                editors[index] = Editor(Code(block), lines | {1}, known, right, MOST_LINES - lead.size, partly_right)
         for stage, (index, editor) in product(STAGES, editors.items()):
             for slip, block in editor.edits(stage):
-                program = (*version.program[:index], block, *version.program[index + 1 :])
-                yield Version(program, (*version.slips, slip) if slip else version.slips)
+                yield Version((*program[:index], block, *program[index + 1 :]), (*slips, slip) if slip else slips)
 
-    def _trimmed(self, start: Version, found: Version, checks: list[Check]) -> Version:
+    def _trimmed(self, start: Program, found: Version, checks: list[Check]) -> Version:
         """Without the changes that turn out not to be needed."""
-        for index, old in enumerate(start.program):
+        for index, old in enumerate(start):
             edits = changes(old, found.program[index])
-            for edit in list(edits) if _size(start.program, found.program) > 1 else ():
+            for edit in list(edits):
                 fewer = [each for each in edits if each != edit]
                 program = (*found.program[:index], apply(old, fewer), *found.program[index + 1 :])
-                if self.passes(program, checks):
+                if self._checker.passes(program, checks):
                     edits, found = fewer, Version(program, found.slips)
         return found
 
 
 def _size(before: Program, after: Program) -> int:
-    return sum(size_of(changes(old, new)) for old, new in zip(before, after, strict=True) if old != new)
+    """In lines. To indent a statement, however long, is a small change."""
+    size = 0
+    for old, new in zip(before, after, strict=True):
+        for start, end, lines in changes(old, new) if old != new else ():
+            moved = [line.strip() for line in old[start:end]] == [line.strip() for line in lines]
+            size += min(len(lines), MOST_LINES) if moved else max(end - start, len(lines))
+    return size
 
 
 def name_of(block: Block) -> str:

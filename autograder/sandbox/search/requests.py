@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from autograder.sandbox.search.checking import Check, Checker
 from autograder.sandbox.search.examples import Example, make_examples
-from autograder.sandbox.search.repair import Check, Search
+from autograder.sandbox.search.repair import Search
 from autograder.sandbox.search.results import same
 from autograder.sandbox.search.running import ENDLESS, FAILURES, Bench, GivenUp, Returned, limit_memory
 from autograder.student.lines import Block, tidy
 from autograder.student.stepping import COUNTED
 
 _LEAST_STEPS, _MOST_ENDLESS = 100_000, 2  # for a student's function on one small call
-_SOLUTION_STEPS = 3_000_000
 
 
 def serve(request: str) -> str:
@@ -86,8 +86,8 @@ def fix(
     bench, theirs = Bench(given), tuple(map(tidy, _blocks(program)))  # this Python may lay code out otherwise
     checks = [_example_check(bench, _example(each)) for each in examples]
     checks += (graded := list(_case_checks(bench, spec) if spec else _test_checks(bench, tests)))
-    bench.load(_blocks(model))
-    checks = [check for check in checks if _solution_passes(bench, check)]
+    checker = Checker(bench)
+    checks = checker.passed_by_solution(_blocks(model), checks)
     if not set(graded if spec else graded[-1:]) <= set(checks):  # then no fix could be checked as it is graded
         return {}
     order = list(
@@ -95,25 +95,16 @@ def fix(
     )
     checks.sort(key=lambda check: order.index(check.function))
     limit_memory()
-    search = Search(bench, {name: list(map(_blocks, pairs)) for name, pairs in right.items()}, locked, budget)  # type: ignore[arg-type]
-    if not (fixed := search.fix(theirs, checks)):
+    lenders = {name: [(tuple(block), tuple(shape)) for block, shape in pairs] for name, pairs in right.items()}
+    search = Search(checker, lenders, locked)
+    if not (fixed := search.fix(theirs, checks, budget)):
         return {"program": search.helpful.program, "slips": search.helpful.slips} if search.helpful else {}
-    cures = bool(shown and search.passes(fixed.program, [_example_check(bench, _example(shown), strictly=True)]))
+    cures = bool(shown and checker.passes(fixed.program, [_example_check(bench, _example(shown), strictly=True)]))
     return {"program": fixed.program, "slips": fixed.slips, "passes": True, "cures": cures}
 
 
 def _defines(block: list[str], name: str) -> bool:
     return any(line.startswith((f"def {name}(", f"class {name}(", f"class {name}:")) for line in block)
-
-
-def _solution_passes(bench: Bench, check: Check) -> bool:
-    """A part of a test may not work apart from the rest. The steps that it takes set the limit for other programs."""
-    try:
-        passed = bench.run(_SOLUTION_STEPS, check.passes)
-    except FAILURES:
-        passed = False
-    check.limit += 10 * bench.meter.steps
-    return bool(passed)
 
 
 def _example_check(bench: Bench, example: Example, strictly: bool = False) -> Check:
