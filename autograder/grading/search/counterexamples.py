@@ -113,16 +113,23 @@ def _compare(trial: Trial, got: Returned, stopped: bool) -> Difference | None:
     example, want = trial.example, trial.example.expected
     expected, aspect, certain = written(want.value), _VALUE, True
     if got.error == ENDLESS:
-        summary, yours, certain = "On this call it does not finish.", "still running after 100,000 steps", stopped
+        summary, yours, certain = (
+            "We found a small call on which it does not finish:",
+            "still running after 100,000 steps",
+            stopped,
+        )
     elif got.error:
-        summary, yours = "On this call it raises an error.", f"{got.error[:60]}: {got.message}".removesuffix(": ")
+        summary, yours = (
+            "We found a small call on which it raises an error:",
+            f"{got.error[:60]}: {got.message}".removesuffix(": "),
+        )
     elif not same(got.value, want.value):
-        summary, yours = "On this call it returns the wrong result.", written(got.value)
+        summary, yours = "We found a small call on which it returns the wrong result:", written(got.value)
     elif not same(got.value, want.value, strictly=True):
-        summary, yours = "On this call its result is of the wrong type.", written(got.value)
+        summary, yours = "We found a small call on which its result is of the wrong type:", written(got.value)
         aspect, certain = _TYPE, trial.typed
     elif got.arguments != want.arguments:
-        summary = "After this call, its arguments do not hold what they should."
+        summary = "We found a small call after which its arguments hold the wrong values:"
         yours, expected = (
             written(each)[1:-1] if each else example.arguments for each in (got.arguments, want.arguments)
         )
