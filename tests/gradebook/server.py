@@ -18,6 +18,8 @@ def jupyter(chromium, root, home):
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={token}"]
     options += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    headers = {"Content-Security-Policy": "frame-ancestors 'none'"}  # as a Hub sets for its users' servers
+    options.append(f"--ServerApp.tornado_settings={ {'headers': headers} }")
     environment = ENVIRONMENT | {"HOME": str(home), "JUPYTER_RUNTIME_DIR": str(home / "runtime")}
     server = subprocess.Popen([SCRIPTS / "jupyter-lab", *options], cwd=root, env=environment)
     try:
