@@ -3,6 +3,8 @@
 import asyncio
 import os
 import threading
+import warnings
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -38,9 +40,10 @@ class CellLoop:
 
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._current = asyncio.get_event_loop
 
     def install(self) -> None:
-        running, current = asyncio.get_running_loop, asyncio.get_event_loop
+        running, current = asyncio.get_running_loop, self._current
 
         def or_ours(find: Any) -> Any:
             def found() -> Any:
@@ -55,8 +58,13 @@ class CellLoop:
         os.register_at_fork(after_in_child=lambda: setattr(self, "_loop", None))
 
     def get(self) -> asyncio.AbstractEventLoop:
+        """The one that the notebook has made current, if any."""
+        with warnings.catch_warnings(), suppress(RuntimeError):
+            warnings.simplefilter("ignore")
+            self._loop = self._current()
         if self._loop is None or self._loop.is_closed():
             self._loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self._loop)
         return self._loop
 
     def turn(self) -> None:

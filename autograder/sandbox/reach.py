@@ -73,6 +73,7 @@ def _lacking(host: Host) -> Iterator[tuple[Refusal, str]]:
     """What this host cannot offer, each with the words of code that wants it."""
     if not host.namespaces:
         yield "a local socket", r"127\.0\.0\.1|0\.0\.0\.0|localhost"
+        yield "a file outside", r"""(?:cd +|chdir\(f?['"])/tmp/\w"""
     if not host.broker:
         yield "a feature of the system", r"chmod|utime|\btouch\b|copy2|copytree|copystat|tarfile|\btar\b"
     if not host.broker and not host.namespaces:

@@ -24,8 +24,8 @@ _SIGNS: dict[Refusal, str] = {
     "a feature of the system": r"Function not implemented|out of pty devices",
 }
 _DENIED = re.compile(r"Permission denied|not permitted|Read-only file|readonly database|[Uu]nable to open|AccessDenied")
-_MISSING = re.compile(r"No such file|not found|[Cc]annot open|not exist|non-?existent|No files found")
-_PATH = re.compile(r"""['"]((?:/|\.\./)[^'"\n]*)['"]|(?<![\w./:~-])((?:/|\.\./)[\w.][^\s'":,;)]*)""")
+_MISSING = re.compile(r"No such file|can.t cd|not found|[Cc]annot open|not exist|non-?existent|No files found")
+_PATH = re.compile(r"""['"]((?:/|\.\./)[^'"\n]*|\.\.)['"]|(?<![\w./:~-])((?:/|\.\./)[\w.][^\s'":,;)]*)""")
 _CALLS: dict[Refusal, str] = {
     "shared memory": r"SemLock|shm_open",
     "signalling its own child": r"\b(?:kill|killpg|send_signal|terminate|raise_signal|pthread_kill)\(",

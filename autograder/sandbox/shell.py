@@ -179,6 +179,7 @@ class Shell(InteractiveShell):
 def create_shell(home: str) -> Shell:
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     config = Config({"HistoryManager": {"enabled": False}})  # its database would need a thread and a file
+    config["IPKernelApp"] = Config()  # libraries such as tqdm know a notebook by it
     shell: Shell = Shell.instance(
         config=config,
         ipython_dir=home,

@@ -155,3 +155,15 @@ def test_code_that_hides_a_refusal_goes_to_a_person(tmp_path, monkeypatch):
     courses.grade(root)
     scores = {student: cells["t"] for student, cells in courses.scores(root).items()}
     assert scores == {"file": None, "variable": None, "look_up": None, "secret": 0, "comment": 0}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "asyncio.run(one()); print(asyncio.get_event_loop().run_until_complete(one()))",
+        "print(*asyncio.get_event_loop().run_until_complete(asyncio.gather(one())))",
+        "asyncio.set_event_loop(own := asyncio.new_event_loop()); print(int(asyncio.get_event_loop() is own))",
+    ],
+)
+def test_asyncio_also_works_as_in_a_script(source):
+    assert run(warm_sandbox(), f"import asyncio\nasync def one(): return 1\n{source}") == "1\n"

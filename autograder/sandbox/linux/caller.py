@@ -48,8 +48,14 @@ class Caller:
         return re.sub(r"^/proc/(self|thread-self)(?=/|$)", f"/proc/{self.pid}", path)
 
     def flags_of(self, descriptor: int) -> int:
-        with open(f"/proc/{self.pid}/fdinfo/{descriptor}") as facts:
-            return int(facts.read().split("flags:")[1].split()[0], 8)
+        return self._octal(f"fdinfo/{descriptor}", b"flags")
+
+    def umask(self) -> int:
+        return self._octal("status", b"Umask")
+
+    def _octal(self, file: str, name: bytes) -> int:
+        with open(f"/proc/{self.pid}/{file}", "rb") as facts:
+            return int(facts.read().split(b"\n%s:" % name)[1].split()[0], 8)
 
     def give(self, descriptor: int, flags: int, in_place_of: int | None = None) -> int:
         """Hand it a copy of a descriptor, and return the number that it has there."""
@@ -70,7 +76,7 @@ class OwnFiles:
         parent, name = os.path.split(self._lent(path).rstrip("/") or "/")
         if follow or name in (".", ".."):
             return self._lent(os.path.realpath(os.path.join(parent, name)))
-        return os.path.join(self._lent(os.path.realpath(parent)), name)
+        return self._lent(os.path.join(os.path.realpath(parent), name))
 
     def _lent(self, path: str) -> str:
         if not any(_within(path, each) for each in self.hosts):

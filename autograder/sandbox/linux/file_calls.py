@@ -66,6 +66,7 @@ class FileCalls:
             opened = os.open(named, os.O_RDONLY)
         else:
             with self._own.reach(named, not flags & (os.O_NOFOLLOW | os.O_EXCL)) as (parent, name):
+                os.umask(self._caller.umask())
                 safely = flags & ~os.O_PATH | os.O_NOFOLLOW | os.O_NONBLOCK  # a pipe must not hold the broker up
                 opened = os.open(name, safely, mode & 0o777, dir_fd=parent)
         try:
@@ -104,6 +105,7 @@ class FileCalls:
 
     def mkdirat(self, folder: int, path: int, mode: int, *_: int) -> None:
         with self._reach(folder, path) as place:
+            os.umask(self._caller.umask())
             self._call("mkdirat", *place, mode & 0o1777)
 
     def unlinkat(self, folder: int, path: int, flags: int, *_: int) -> None:

@@ -125,6 +125,8 @@ def _add_sockets(rules: Any, own_network: bool) -> None:
     unix = [Arg(0, EQ, int(socket.AF_UNIX))] + [Arg(1, MASKED_EQ, 0xF, int(socket.SOCK_STREAM))] * (not own_network)
     rules.add_rule(ALLOW, "socket", *unix)
     rules.add_rule(ALLOW, "socketpair", *unix)
+    if own_network:  # to list its interfaces; with no capabilities it can change nothing
+        rules.add_rule(ALLOW, "socket", Arg(0, EQ, int(socket.AF_NETLINK)), Arg(2, EQ, socket.NETLINK_ROUTE))
     for family in (socket.AF_INET, socket.AF_INET6):
         rules.add_rule(ALLOW if own_network else ERRNO(errno.ENETUNREACH), "socket", Arg(0, EQ, int(family)))
 
