@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder import __version__
-from autograder.cli import assignments, course, demo, grade, hub, lms, report
+from autograder.cli import assignments, course, demo, grade, hub, lms, mark, report
 
 app = typer.Typer(
     help="Grade nbgrader courses quickly and safely, and explain every lost point.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (course, assignments, demo, grade, report, lms, hub):
+for commands in (course, assignments, demo, grade, mark, report, lms, hub):
     app.add_typer(commands.app)
 
 

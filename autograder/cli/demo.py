@@ -57,4 +57,4 @@ def demo(
     if common:
         example = common[0][2].example
         say(f"Feedback:      {course.path('feedback', ASSIGNMENT, example.student) / example.notebook}.html")
-    say(f"Next:          autograder report {ASSIGNMENT} --anonymous --course {shlex.quote(str(folder))}")
+    say(f"Now mark it:   autograder mark {ASSIGNMENT} --course {shlex.quote(str(folder))}")

@@ -93,9 +93,13 @@ class Course:
             names |= set(follow_renames(old, new).values())
         return [name for name in source if name in names or not names]
 
+    def folders(self, step: str, assignment: str) -> dict[str, Path]:
+        """By student, for a step that has a folder for each."""
+        return _fill_in(self.path(step, assignment, "\0"))
+
     def submitted(self, assignment: str) -> dict[str, Path]:
         """Each student's folder for the assignment, whatever its letter case."""
-        found = _fill_in(self.path("submitted", assignment, "\0"))
+        found = self.folders("submitted", assignment)
         others = set(self.assignments()) - {assignment}
         for student, each in self._strays(assignment):
             if each.name.strip().lower() == assignment.lower() and each.name not in others and each.is_dir():

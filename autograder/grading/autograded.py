@@ -15,7 +15,7 @@ _PICTURES = ("image/png", "image/jpeg", "image/gif")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 
 
-def autograded_notebook(scored: Scored, show_model_answers: bool) -> bytes:
+def autograded_notebook(scored: Scored) -> bytes:
     cells: list[dict[str, Any]] = []
     for number, cell in enumerate(scored.notebook.cells, 1):
         slot = scored.notebook.slot(cell)
@@ -32,9 +32,6 @@ def autograded_notebook(scored: Scored, show_model_answers: bool) -> bytes:
             if attachments := _attachments(cell, slot):
                 entry["attachments"] = attachments
         cells.append(entry)
-        if show_model_answers and slot and slot.role == "answer" and slot.graded:
-            pictures = {"attachments": shown} if (shown := slot.pictures(slot.model)) else {}
-            cells.append({"cell_type": "markdown", "metadata": {}, "source": _for_the_marker(slot), **pictures})
     for number, entry in enumerate(cells):
         entry["id"] = f"cell-{number}"
     notebook = {"cells": cells, "metadata": scored.notebook.source.metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -44,12 +41,6 @@ def autograded_notebook(scored: Scored, show_model_answers: bool) -> bytes:
 def _inert(markdown: str) -> str:
     """A space after `<` ends any tag, and changes nothing in mathematics."""
     return re.sub(r"<(?=[A-Za-z/!?])", "< ", markdown)
-
-
-def _for_the_marker(slot: Slot) -> str:
-    model = "\n".join(line for line in slot.model.split("\n") if not re.search("(BEGIN|END) SOLUTION", line)).strip()
-    body = f"```python\n{model}\n```" if slot.kind == "code" else model
-    return "\n".join(f"> {line}" for line in f"**For the marker only**\n\n{body}".split("\n"))
 
 
 def _attachments(cell: Cell, slot: Slot | None) -> dict[str, Any]:

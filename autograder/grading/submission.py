@@ -51,7 +51,7 @@ def grade_submission(
         name, result = scored.notebook.name, explained.result()
         repairs = [*result.repairs, *passed_over(scored.run)]
         results[name] = replace(result, file=found[name][0], repairs=repairs)
-        kept[f"{name}.ipynb"] = autograded_notebook(explained, job.show_model_answers)
+        kept[f"{name}.ipynb"] = autograded_notebook(explained)
     return Graded(Result([results[source.name] for source in sources]), kept)
 
 

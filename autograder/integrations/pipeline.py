@@ -7,6 +7,7 @@ from autograder.course.course import Course
 from autograder.gradebook.read import Record
 from autograder.grading.classroom import Classroom, Options
 from autograder.grading.engine import Engine, LocalEngine, warm_sandbox
+from autograder.grading.old_model_answers import remove_old_model_answers
 from autograder.grading.recording import Summary
 from autograder.integrations.exchange.telling import update_notice
 from autograder.reports.feedback import FeedbackWriter
@@ -29,7 +30,7 @@ def grade(course: Course, assignment: str, options: Options | None = None, engin
                 update_notice(course, assignment, record)
 
     summary = Classroom(course, assignment, options).grade(engine or LocalEngine(warm_sandbox()), publish)
-    summary.warnings += missing
+    summary.warnings += [*missing, *remove_old_model_answers(course)]
     return summary
 
 

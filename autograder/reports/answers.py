@@ -45,7 +45,7 @@ class ClassWork:
     not_graded: dict[str, str]  # with the reason
 
     @classmethod
-    def read(cls, course: Course, assignment: str) -> Self:
+    def read(cls, course: Course, assignment: str, source: Assignment | None = None) -> Self:
         assignment = course.require(assignment)
         with reading(course) as book:
             records, students = book.records(assignment), book.students()
@@ -57,7 +57,7 @@ class ClassWork:
         students = {student: Student(student) for student in not_graded} | students
         students, not_graded = dict(sorted(students.items())), dict(sorted(not_graded.items()))
         graded = [record for record in records.values() if not record.held]
-        source = load_assignment(course, assignment)
+        source = source or load_assignment(course, assignment)
         return cls(course, assignment, source, students, graded, _parts(source, graded), not_graded)
 
     def rows(self) -> list[dict[str, Any]]:

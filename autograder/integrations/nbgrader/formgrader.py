@@ -1,4 +1,4 @@
-"""Formgrader shows the totals that students get, and keeps the stored penalties in step with each edit.
+"""Formgrader shows the totals that students get, and keeps stored penalties in step, and links to the marking screen.
 
 It has no option for any of this, so its handlers are wrapped. One server can show several courses, and the wrappers
 leave alone any whose configuration lacks our line.
@@ -8,12 +8,12 @@ import json
 import sys
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache, wraps
+from functools import cache, partialmethod, wraps
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from nbgrader.server_extensions.formgrader import apihandlers, base
+from nbgrader.server_extensions.formgrader import apihandlers, base, formgrader, handlers
 from tornado import web
 
 from autograder.course.course import Course
@@ -21,6 +21,7 @@ from autograder.course.errors import CourseError, HeldError
 from autograder.course.settings import FILE_NAME, instant
 from autograder.gradebook.book import writing
 from autograder.integrations.nbgrader.totals import Totals
+from autograder.marking.handlers import add_marking
 from autograder.submissions.timestamps import read_timestamp
 
 
@@ -31,6 +32,9 @@ def extend_formgrader() -> None:
     handler.render = _where_configured(handler.render, _render)
     for edits, ours in ((apihandlers.GradeHandler, _save_mark), (apihandlers.AssignmentHandler, _save_due_date)):
         edits.put = web.authenticated(_where_configured(edits.put, ours))
+    notebooks, extension = handlers.SubmissionHandler, formgrader.FormgradeExtension
+    notebooks.get = web.authenticated(_where_configured(notebooks.get, _show_notebook))
+    extension.init_handlers = partialmethod(_add_addresses, extension.init_handlers)
 
 
 def _where_configured(stock: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
@@ -72,7 +76,33 @@ def _api(stock: Callable[..., Any], handler: Any) -> Any:
 def _render(stock: Callable[..., str], handler: Any, name: str, **values: Any) -> str:
     if "default_timezone" in values:
         values["default_timezone"] = handler.api.timezone
-    return f"{stock(handler, name, **values)}<script>{Path(__file__).with_suffix('.js').read_text()}</script>"
+    return f"{stock(handler, name, **values)}{_script('formgrader.js')}{_marking_links(handler)}"
+
+
+def _script(name: str) -> str:
+    return f"<script>{Path(__file__).with_name(name).read_text()}</script>"
+
+
+def _add_addresses(extension: Any, stock: Callable[..., None], application: Any) -> None:
+    stock(extension, application)
+    add_marking(application, _marked_course)
+
+
+def _marked_course(handler: Any) -> Course:
+    """The one that formgrader is showing."""
+    extension = handler.settings["nbgrader_formgrader"]
+    return Course(extension.config, extension.coursedir)
+
+
+def _marking_links(handler: Any) -> str:
+    add_marking(handler.application, _marked_course)  # a server may have started before it met a course of ours
+    return _script("marking.js")
+
+
+def _show_notebook(stock: Callable[..., None], handler: Any, submission_id: str) -> None:
+    stock(handler, submission_id)
+    if handler.get_status() == 200:
+        handler.write(_marking_links(handler))
 
 
 def _save_mark(stock: Callable[..., None], handler: Any, grade_id: str) -> None:
