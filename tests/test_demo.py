@@ -96,6 +96,7 @@ def test_the_summary_names_pages_that_exist(graded_demo):
     assert len(pages) == 2
     assert all((course.root / page).is_file() for page in pages)
     assert "100 simulated students" in output
+    assert f"autograder mark {demo.ASSIGNMENT} --course" in output.splitlines()[-1]
 
 
 def test_it_runs_again_and_says_when_it_cannot_confine(graded_demo, monkeypatch):

@@ -28,8 +28,6 @@ def mark(
     name = ClassWork.read(opened, assignment).assignment  # it says so if nothing is graded
 
     def ready(address: str) -> None:
-        say(
-            f"Mark {name} at:\n\n    {address}\n\nAnyone with this address can mark. Ctrl-C stops it, and loses no mark."
-        )
+        say(f"Mark {name} at:\n\n    {address}\n\nAnyone who has this address can mark. Ctrl-C stops the server.")
 
     serve(opened, name, ip, port, not no_browser, ready)

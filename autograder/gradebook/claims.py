@@ -23,7 +23,7 @@ class Claims:
 
     def of_others(self) -> dict[str, str]:
         """The marker who has each answer, by its owner."""
-        query = select(CLAIM.c["owner", "marker"]).filter_by(cell=self._cell).where(CLAIM.c.seat != self._seat.id)
+        query = select(*CLAIM.c["owner", "marker"]).filter_by(cell=self._cell).where(CLAIM.c.seat != self._seat.id)
         return dict(self._connection.execute(query.where(CLAIM.c.expires > time.time())).all())
 
     def take(self, owner: str | None) -> None:

@@ -61,8 +61,8 @@ class Grades(NamedTuple):
         query = select(
             grade.notebook_id,
             db.SUBMISSION.c.student_id,
-            grade["auto_score", "manual_score", "needs_manual_grade"],
-            MARK.c["marker", "score", "saved"],
+            *grade["auto_score", "manual_score", "needs_manual_grade"],
+            *MARK.c["marker", "score", "saved"],
         ).where(grade.cell_id == self.cell_id)
         marked = (MARK.c.owner == grade.notebook_id) & (MARK.c.cell == self.cell)
         query = query.select_from(db.GRADE.join(db.SUBMITTED_NOTEBOOK).join(db.SUBMISSION).outerjoin(MARK, marked))

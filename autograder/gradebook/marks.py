@@ -90,7 +90,7 @@ class Marks:
 
     def marks(self, owners: Collection[str] | None = None) -> dict[str, Mark]:
         chosen = self._ours if owners is None else (MARK.c.cell == self.grades.cell) & MARK.c.owner.in_(owners)
-        rows = self._connection.execute(select(MARK.c["owner", "mark"]).where(chosen))
+        rows = self._connection.execute(select(*MARK.c["owner", "mark"]).where(chosen))
         return {owner: msgspec.json.decode(stored, type=Mark) for owner, stored in rows}
 
     def notes(self, most: int) -> list[str]:

@@ -29,6 +29,7 @@ class Item(Struct, omit_defaults=True):
     finding: Finding | None = None
     groups: dict[str, bool] = {}  # each kind of hidden case, and whether it passed
     behaviour: str = ""  # the same for wrong answers that behave alike
+    continues: bool = False  # a marker reads more than `answer`: a picture, a cell added beside it, or the rest of it
 
     @property
     def look(self) -> Look:

@@ -130,6 +130,8 @@ def _changed(old: Record, entry: Entry, key: CellKey, score: float | None) -> bo
         return True
     if now.look.is_task:
         return _resubmitted(old, entry)
+    if (was.continues or now.continues) and _resubmitted(old, entry):
+        return True
     rescored = (
         mark.auto != score if mark.auto is None or score is None else not math.isclose(mark.auto, score, abs_tol=1e-6)
     )

@@ -32,7 +32,6 @@ class Job:
     cell_seconds: float
     function_seconds: float
     ignored_stderr: str
-    show_model_answers: bool  # safe only where our page replaces nbgrader's feedback
     kit_data: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
@@ -43,7 +42,6 @@ class Job:
             course.cell_seconds,
             min(course.settings.function_seconds, course.cell_seconds),
             course.ignored_stderr,
-            show_model_answers="autograder." in str(course.config.GenerateFeedback.get("exporter_class", "")),
         )
 
     def part(self, name: str) -> Part:
@@ -86,6 +84,5 @@ class Job:
             limits,
             kernels,
             self.ignored_stderr,
-            self.show_model_answers,
         )
         return hashlib.sha256(repr(everything).encode()).hexdigest()

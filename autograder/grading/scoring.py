@@ -88,7 +88,15 @@ def _by_hand(notebook: Notebook, cell: Cell, item: Item) -> Item:
     may_be_elsewhere = cell.in_doubt or (notebook.repaired.has_stray_text and cell.kind != "code")
     if cell.blank and not may_be_elsewhere:
         return replace(item, status="not_attempted", finding=messages.not_attempted())
-    return replace(item, points=None, status="manual")
+    return replace(item, points=None, status="manual", continues=may_be_elsewhere or _continues(notebook, cell))
+
+
+def _continues(notebook: Notebook, cell: Cell) -> bool:
+    place = notebook.cells.index(cell) if cell in notebook.cells else 0
+    beside = notebook.cells[max(place - 1, 0) : place + 2]
+    has_picture = "![" in cell.source or "<img" in cell.source.lower()
+    has_more = len(cell.source) > _SHOWN_CHARACTERS or any(each.slot is None and each.source.strip() for each in beside)
+    return has_picture or has_more
 
 
 def _by_test(run: HiddenRun, cell: Cell, item: Item) -> Item:

@@ -10,4 +10,6 @@ from autograder.reports.markup import markdown
 
 
 def show_cells(cells: Iterable[Cell], folder: Path) -> Markup:
-    return Markup("").join(markdown(c.source) if c.cell_type == "markdown" else Markup("<pre>{}</pre>").format(c.source) for c in cells)
+    return Markup("").join(
+        markdown(c.source) if c.cell_type == "markdown" else Markup("<pre>{}</pre>").format(c.source) for c in cells
+    )

@@ -50,7 +50,7 @@ def add_marking(application: Any, course_of: CourseOf) -> None:
 
 
 class _Handler(JupyterHandler):
-    def initialize(self, course_of: CourseOf) -> None:  # type: ignore[override]
+    def initialize(self, course_of: CourseOf) -> None:
         self._course_of = course_of
 
     def set_default_headers(self) -> None:

@@ -13,7 +13,8 @@ _AMOUNT = (
     rf"(?:/\d+)? ?(?P<unit>{_UNIT})?(?P<off> off\b)?\**"
 )
 _POINTS_FIRST = re.compile(
-    rf"(?:(?:award|give|up to) )*\**(?P<open>[(\[])?{_AMOUNT}[)\]]?\**(?P<colon> ?[:=]| [-–—]|—| for\b)?\**\.? *(?P<text>.+)",
+    rf"(?:(?:award|give|up to) )*\**(?P<open>[(\[])?{_AMOUNT}[)\]]?\**"
+    r"(?P<colon> ?[:=]| [-–—]|—| for\b)?\**\.? *(?P<text>.+)",
     re.I,
 )
 _POINTS_LAST = re.compile(

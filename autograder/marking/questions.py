@@ -64,7 +64,7 @@ class Question:
         """The prose that leads up to it, from its heading or the answer before."""
         if self.is_task:
             return [_cell(self.slot, self.slot.released)]
-        first, prose = min(self.slot.answers, default=self.index), []
+        first, prose = min(self.slot.answers, default=self.index), list[Cell]()
         for slot in takewhile(lambda each: each.role != "answer", reversed(self.source.slots[:first])):
             if slot.kind == "markdown":
                 prose.insert(0, _cell(slot, slot.released))

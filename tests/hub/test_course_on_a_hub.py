@@ -206,12 +206,14 @@ def try_every_door(hub, page):
     ]
     assert all(path.exists() for path in paths)
     urls = [f"{hub.url}/services/{hub.course_id}/api/contents", f"{hub.url}/user/{hub.ada}/api/contents"]
+    urls.append(f"{hub.url}/services/{hub.course_id}/mark/{ASSIGNMENT}")
     code = TRIES_EVERY_DOOR.format(paths=list(map(str, paths)), classmates=str(classmates), urls=urls)
     put(hub.bob, "doors.ipynb", nbformat.writes(new_notebook(cells=[new_code_cell(code)], metadata=KERNEL)))
     open_and_run(page, "doors.ipynb")
     expect(page.locator(".jp-OutputArea-output")).to_have_text("open doors: []")
     other = page.context.new_page()
     assert other.goto(f"{hub.url}/services/{hub.course_id}/formgrader").status == 403
+    assert other.goto(urls[-1]).status == 403
     other.close()
 
 
@@ -240,8 +242,11 @@ def mark_written_answer(hub, page):
     page.locator(f"tr:has-text('{hub.ada}') td.student-name a").click()
     page.get_by_role("link", name=ASSIGNMENT, exact=True).last.click()
     expect(page.locator(f"#{FUNCTION}_test")).to_have_attribute("placeholder", "4")
-    expect(page.get_by_text("Model answer").first).to_be_visible()
-    expect(page.get_by_text("Rubric").first).to_be_visible()
+    with page.context.expect_page() as opened:
+        page.locator(f".panel-heading:has(#{WRITTEN})").get_by_text("Model answer and rubric").click()
+    expect(opened.value.locator("#marker")).to_have_value(hub.instructor)
+    expect(opened.value.locator("#items .item").first).to_be_visible()
+    opened.value.close()
     for field, value in ((WRITTEN, "2.5"), (f"{WRITTEN}-comment", "Say why the shock is independent.")):
         with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
             page.fill(f"#{field}", value)

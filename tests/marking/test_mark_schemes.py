@@ -22,7 +22,10 @@ SCHEMES = [
     ("| Criterion | Points |\n|---|---|\n| Labels | 1 |\n| The fit | 2 |", [("Labels", 1), ("The fit", 2)]),
     ("+3 correct\n-1 sign error\n- −0.5 no units", [("correct", 3), ("Sign error", -1), ("No units", -0.5)]),
     ("Deduct 1 point if unlabelled.\n0.5 points off for rounding", [("If unlabelled", -1), ("rounding", -0.5)]),
-    ("- 1 point: the sum (½); its limit (½). Any route.\n- 2: done", [("The sum", 0.5), ("Its limit", 0.5), ("done", 2)]),
+    (
+        "- 1 point: the sum (½); its limit (½). Any route.\n- 2: done",
+        [("The sum", 0.5), ("Its limit", 0.5), ("done", 2)],
+    ),
     ("- Plot (3 pts)\n  - axes (1 pt)\n  - curve (2 pts)", [("axes", 1), ("curve", 2)]),
     ("- 3 points: a proof that is\n  wrapped over 2 lines", [("A proof that is wrapped over 2 lines", 3)]),
     ("GOOD (2-3 points):\n- clear\n\nPOOR (0-1 points):\n- vague", [("GOOD", 3), ("POOR", 1)]),

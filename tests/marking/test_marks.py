@@ -144,7 +144,10 @@ def test_a_mark_outlasts_a_regrade_and_is_queued_when_its_work_changes(root):
     with pytest.raises(OvertakenError, match="New work"):
         ada.save(open_on_screen, 3)
     assert given(root) == dict.fromkeys("abc", 2)
-    assert {student for student, each in current_records(Course.open(root), "hw").items() if each.complete} == {"b", "blank"}
+    assert {student for student, each in current_records(Course.open(root), "hw").items() if each.complete} == {
+        "b",
+        "blank",
+    }
     overview = Overview.read(ada.desk)
     assert (overview.changed[0].progress.changed, list(overview.held)) == (2, ["held"])
     html = view_as_json(ada.open("a"), ada.marker.question)["html"]
@@ -172,7 +175,11 @@ def test_the_rubric_follows_the_source_until_it_is_used_and_then_scales_with_the
 
 def test_a_groups_comment_shows_under_its_own_test_and_comes_off_cleanly(root):
     course, words = Course.open(root), "Odds are a ratio."
-    query(root, "update comment set manual_comment = ? where cell_id in (select id from base_cell where name = 'odds')", words)
+    query(
+        root,
+        "update comment set manual_comment = ? where cell_id in (select id from base_cell where name = 'odds')",
+        words,
+    )
     Person(root, cell="steep").give("b", adjustment=0.5, note="Half for the idea.")
     assert save_comment(course, "hw", group_of(root), None, words, 1, "ada").left == ["b"]
     assert given(root, "steep") == {"a": 1, "b": 0.5, "c": 1}
@@ -256,10 +263,10 @@ def test_a_format_1_course_can_be_marked_and_loses_only_its_model_answers(tmp_pa
     ada.marker.undo(ada.give(views[0].answer.record.student, full=True, note="Good."))
     assert by_hand() == before
 
-    old = {path: nbformat.read(path, 4).cells for path in with_model_answers() if path.parent.name != "hw"}
+    old = {path: nbformat.read(path, 4).cells for path in with_model_answers()}
     assert old
-    grade(root)
-    assert not with_model_answers() and by_hand() == before
+    grade(root, "week1")  # another assignment
+    assert not with_model_answers()
     for path, cells in old.items():
         assert nbformat.read(path, 4).cells == [cell for cell in cells if "For the marker only" not in cell.source]
 
