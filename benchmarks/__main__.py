@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import autograder
-from benchmarks import course, heavy, mutants, plain, scale, student, submit_to_feedback
+from benchmarks import course, heavy, marking, mutants, plain, scale, student, submit_to_feedback
 
 SECTIONS = {
     "plain": plain.against_the_peers,
@@ -21,6 +21,7 @@ SECTIONS = {
     "cluster": scale.cluster,
     "student": student.waits,
     "watch": submit_to_feedback.waits,
+    "marking": marking.next_answer,
     "mutants": mutants.caught,
 }
 

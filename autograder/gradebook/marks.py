@@ -108,19 +108,20 @@ class Marks:
         self._put(old.standing.owner, mark, with_lines(lines, note), (score, False))
         self._store_marks({old.standing.owner: mark})
 
-    def undo(self, owner: str, marker: str) -> None:
+    def undo(self, owner: str, marker: str) -> bool:
         """Put back what this marker's mark replaced, unless something has happened to the answer since."""
         mark = self.marks([owner]).get(owner)
         if not (mark and mark.before and mark.marker == marker):
-            raise CourseError("Nothing was undone: the latest mark on that answer is not one that you can undo.")
+            return False
         now, before = self.read(owner, mark.holder), mark.before
         if now.standing.by is None or now.standing.flagged or now.note != mark.note:
-            raise CourseError("Nothing was undone: that answer or its mark has changed since you marked it.")
+            return False
         flagged = now.standing.auto is None if before.score is None else before.flagged
         self._put(owner, mark, before.words, (before.score, flagged))
         self._connection.execute(delete(MARK).filter_by(owner=owner, cell=self.grades.cell))
         if before.mark:
             self._refresh({owner: before.mark})
+        return True
 
     def set_item(self, item: RubricItem) -> list[str]:
         """Add or change one, and update everyone who has it. Returns those students."""

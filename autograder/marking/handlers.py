@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import re
 import secrets
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
@@ -32,11 +33,11 @@ _POLICY = (
 )
 
 
-def add_marking(application: Any, course_of: CourseOf) -> None:
-    """Serve the screen under /mark, unless this server already does."""
+def add_marking(application: Any, where: str, course_of: CourseOf) -> None:
+    """Serve the screen under the path `where`, unless this server already does."""
     if _DESKS not in application.settings:
         application.settings[_DESKS] = {}
-        root, name = application.settings["base_url"].rstrip("/") + "/mark", "/([^/]+)"
+        root, name = application.settings["base_url"] + where, "/([^/]+)"
         routes = {
             "/?": _Assignments,
             f"{name}/?": _Overview,
@@ -44,14 +45,16 @@ def add_marking(application: Any, course_of: CourseOf) -> None:
             f"{name}/questions{name}{name}": _Question,
             f"{name}/questions{name}{name}/answers": _Answers,
         }
-        application.add_handlers(
-            ".*$", [(root + path, each, {"course_of": course_of}) for path, each in routes.items()]
-        )
+        options = {"root": root, "course_of": course_of}
+        application.add_handlers(".*$", [(re.escape(root) + path, each, options) for path, each in routes.items()])
+        # Tornado has put them last but one, and formgrader answers for every address under its own.
+        rules = application.default_router.rules
+        rules.insert(0, rules.pop(-2))
 
 
 class _Handler(JupyterHandler):
-    def initialize(self, course_of: CourseOf) -> None:
-        self._course_of = course_of
+    def initialize(self, root: str, course_of: CourseOf) -> None:
+        self._root, self._course_of = root, course_of
 
     def set_default_headers(self) -> None:
         super().set_default_headers()
@@ -103,7 +106,7 @@ class _Handler(JupyterHandler):
 
     def page(self, name: str, /, assignment: str = "", **values: Any) -> None:
         def address(*parts: str) -> str:
-            return "/".join([f"{self.base_url}mark", *(quote(part, safe="") for part in parts)])
+            return "/".join([self._root, *(quote(part, safe="") for part in parts)])
 
         settings = {"xsrf": self.xsrf_token.decode(), "name": self.marker(""), "fixed": bool(self.logged_in_as)}
         formgrader = f"{self.base_url}formgrader/gradebook" if "nbgrader_formgrader" in self.settings else None

@@ -110,7 +110,8 @@ class Marker:
 
     def undo(self, owner: str) -> None:
         with self._changing() as (_, marks, students):
-            marks.undo(owner, self._seat.marker)
+            if not marks.undo(owner, self._seat.marker):
+                raise OvertakenError("That answer or its mark has changed since you marked it.")
             students += [each.student for each in marks.grades.standings([owner]).values()]
 
     def set_item(self, item: RubricItem, was: RubricItem | None) -> tuple[RubricItem, int]:

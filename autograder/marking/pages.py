@@ -6,9 +6,9 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from autograder.gradebook.rubrics import Choice, Rubric
-from autograder.marking.display import show_cells
 from autograder.marking.marker import Opened, View
 from autograder.marking.questions import Question
+from autograder.reports.cells import show_cells
 from autograder.reports.markup import environment, markdown, number
 
 

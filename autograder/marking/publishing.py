@@ -9,6 +9,7 @@ from autograder.course.course import Course
 from autograder.gradebook.book import current_records
 from autograder.reports.feedback import FeedbackWriter
 
+_PAUSE_SECONDS = 0.5  # the marker's next answer goes first
 _log = logging.getLogger("autograder.marking")
 
 
@@ -16,6 +17,7 @@ class Publisher:
     def __init__(self, assignment: str) -> None:
         self._assignment, self._pending, self._lock = assignment, set[str](), threading.Lock()
         self._thread = ThreadPoolExecutor(1)  # Python lets it finish before it exits
+        self._hurry = threading.Event()
 
     def refresh(self, course: Course, students: Iterable[str]) -> None:
         with self._lock:
@@ -23,9 +25,12 @@ class Publisher:
         self._thread.submit(self._write, course)
 
     def wait(self) -> None:
-        self._thread.submit(lambda: None).result()
+        self._hurry.set()
+        self._thread.submit(self._hurry.clear).result()
 
     def _write(self, course: Course) -> None:
+        if self._pending:
+            self._hurry.wait(_PAUSE_SECONDS)
         with self._lock:
             students, self._pending = self._pending, set()
         if not students:

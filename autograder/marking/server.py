@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -34,11 +35,12 @@ def serve(
     token, page = secrets.token_hex(24), f"mark/{quote(assignment, safe='')}"
     config = Config({"IdentityProvider": {"token": token}})
     config.ServerApp.update(ip=ip, port=USUAL_PORT if port is None else port, port_retries=50 if port is None else 0)
-    config.ServerApp.update(root_dir=str(course.root), default_url=f"/{page}", log_level="WARN")
+    nothing = TemporaryDirectory()  # every Jupyter server gives out the files under its root
+    config.ServerApp.update(root_dir=nothing.name, default_url=f"/{page}", log_level="WARN")
     config.ServerApp.allow_unauthenticated_access = False
     server = _Server.instance(config=config)
     server.initialize([], find_extensions=False)
-    add_marking(server.web_app, lambda _: Course(course.config, course.directory))
+    add_marking(server.web_app, "mark", lambda _: Course(course.config, course.directory))
 
     def announce() -> None:
         ready(f"{server.connection_url}{page}?token={token}")
@@ -53,3 +55,4 @@ def serve(
         pass
     finally:
         server.remove_browser_open_files()
+        nothing.cleanup()

@@ -206,7 +206,7 @@ def try_every_door(hub, page):
     ]
     assert all(path.exists() for path in paths)
     urls = [f"{hub.url}/services/{hub.course_id}/api/contents", f"{hub.url}/user/{hub.ada}/api/contents"]
-    urls.append(f"{hub.url}/services/{hub.course_id}/mark/{ASSIGNMENT}")
+    urls.append(f"{hub.url}/services/{hub.course_id}/formgrader/mark/{ASSIGNMENT}")
     code = TRIES_EVERY_DOOR.format(paths=list(map(str, paths)), classmates=str(classmates), urls=urls)
     put(hub.bob, "doors.ipynb", nbformat.writes(new_notebook(cells=[new_code_cell(code)], metadata=KERNEL)))
     open_and_run(page, "doors.ipynb")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError
@@ -121,7 +122,7 @@ def test_undo_puts_back_what_was_there_with_the_rubric_as_it_is_now(root):
     ada.give("a", 1)
     owner = ada.give("a", 2, 3)
     ada.change(1, points=0.5)
-    with pytest.raises(CourseError, match="Nothing was undone"):
+    with pytest.raises(OvertakenError):
         bo.marker.undo(owner)
     ada.marker.undo(owner)
     assert (given(root)["a"], comment(root, "a")) == (0.5, f"- **+0.5** {FIRST}")
@@ -269,6 +270,38 @@ def test_a_format_1_course_can_be_marked_and_loses_only_its_model_answers(tmp_pa
     assert not with_model_answers()
     for path, cells in old.items():
         assert nbformat.read(path, 4).cells == [cell for cell in cells if "For the marker only" not in cell.source]
+
+
+def test_unsure_tests_tasks_and_added_cells_come_to_a_marker(tmp_path):
+    scheme = "=== BEGIN MARK SCHEME ===\n- no loop (1)\n=== END MARK SCHEME ==="
+    task = courses.tagged(new_markdown_cell(f"Leave this cell.\n{scheme}"), "style", task=True, locked=True, points=1)
+    cells = [new_markdown_cell("## Odds"), ODDS[0], graded("ends", "2 * odds(0.5)"), task, *essay_cells()]
+    root = courses.make_course(tmp_path, cells)
+    work = solved(root, odds="def odds(p):\n    return 9", essay="It begins here.")
+    work.cells += [new_markdown_cell("It goes on here."), new_code_cell("print(6 * 7)")]
+    submit(root, "a", work)
+    submit(root, "b", solved(root))
+    grade(root)
+
+    def on_screen(cell):
+        person = Person(root, cell=cell)
+        return view_as_json(person.open("a"), person.marker.question)["html"]
+
+    assert "It goes on here." in on_screen("essay") and "42" in on_screen("essay")
+    assert "return 9" in on_screen("style") and "It begins" not in on_screen("style")
+    assert "a number above its points" in on_screen("ends")
+    ada = Person(root, cell="ends")
+    assert [(each.question.key[1], each.progress.waiting) for each in Overview.read(ada.desk).unsure] == [("ends", 1)]
+    ada.save(ada.marker.next(), adjustment=0.5, note="A constant.")
+    assert (given(root, "ends"), Overview.read(ada.desk).unsure) == ({"a": 0.5}, [])
+    assert "A constant." in feedback(root, "a")
+
+    path = root / "autograded/a/hw/sheet.ipynb"
+    text = path.read_text().replace('"metadata":{}', '"metadata":{"x":NaN}').replace("It begins", "\\ud83d It begins")
+    path.unlink()
+    assert "not in autograded/" in on_screen("essay")
+    path.write_text(text)
+    assert "It begins here." in on_screen("essay")
 
 
 def test_similar_answers_come_together():

@@ -24,6 +24,8 @@ from autograder.integrations.nbgrader.totals import Totals
 from autograder.marking.handlers import add_marking
 from autograder.submissions.timestamps import read_timestamp
 
+_MARKING = "formgrader/mark"  # formgrader may have set its log-in cookie for its own addresses only
+
 
 @cache
 def extend_formgrader() -> None:
@@ -85,7 +87,7 @@ def _script(name: str) -> str:
 
 def _add_addresses(extension: Any, stock: Callable[..., None], application: Any) -> None:
     stock(extension, application)
-    add_marking(application, _marked_course)
+    add_marking(application, _MARKING, _marked_course)
 
 
 def _marked_course(handler: Any) -> Course:
@@ -95,7 +97,7 @@ def _marked_course(handler: Any) -> Course:
 
 
 def _marking_links(handler: Any) -> str:
-    add_marking(handler.application, _marked_course)  # a server may have started before it met a course of ours
+    add_marking(handler.application, _MARKING, _marked_course)  # the server may have started in another course
     return _script("marking.js")
 
 

@@ -2,7 +2,7 @@
 $(function () {
   var here = location.pathname.match(/^(.*)\/formgrader\/(\w+)(?:\/([^/]+))?/);
   if (!here) return;
-  var marking = here[1] + "/mark/";
+  var marking = here[1] + "/formgrader/mark/";
   var ofAssignment = here[3] && (here[2] === "gradebook" || here[2] === "manage_submissions");
   $(".nav-stacked").append($("<li/>").append($("<a/>", {href: marking + (ofAssignment ? here[3] : ""), text: "Mark by Question"})));
 

@@ -68,7 +68,7 @@ function done(text, undo) {
 }
 
 async function save() {
-  if (!view) return start();
+  if (!view) return skip();
   if (!view.answer) return location.assign($("main").dataset.onward);
   const {owner, version, work, status} = view.answer;
   if (!draft.decided) return fail(`Not saved. Choose items, F for full marks, 0 for zero, or a score from 0 to ${shown(view.worth)}.`);
@@ -88,12 +88,12 @@ async function changeItem(item, was) {
 }
 
 async function undo() {
-  const last = memory.undo.at(-1);
-  if (isUnsaved() && !last?.item) return choosing(() => (draft = asSaved(view.answer)));
-  if (!last) return say("There is nothing to undo.");
-  memory.undo.pop();
-  if (await ask({open: view?.answer?.owner, ...last}, "Not undone.")) done("Undone.");
-  else if ($("#failure").textContent.includes("did not answer")) memory.undo.push(last);
+  if (isUnsaved()) return choosing(() => (draft = asSaved(view.answer)));
+  if (!memory.undo.length) return say("There is nothing to undo.");
+  const [before, last] = [view, memory.undo.at(-1)];
+  const reply = await ask({open: view?.answer?.owner, ...last}, "Not undone.");
+  if (view !== before) memory.undo.pop(); // the server has answered, so asking again would not help
+  done(reply ? "Undone." : "");
 }
 
 function leaving(request) {
