@@ -40,7 +40,7 @@ def test_the_reports_groups_are_the_planted_mistakes(graded_demo):
         for mistakes in plan.values()
         for part, each in mistakes.items()
     }
-    planted |= {(name, "blank", None): {demo.BLANK} for name in ("entropy_gap_derivation", "forecast_derivation")}
+    planted["forecast_meaning", "blank", None] = {demo.BLANK}
     found = [
         ((part.name, group.kind, group.finding.misconception), {answer.student for answer in group.answers})
         for exercise in exercises

@@ -136,7 +136,7 @@ def test_maths_is_rendered_and_a_students_markup_stays_text(ours):
     attack = "<script>alert(1)</script> <img src=x onerror=alert(1)> [x](javascript:alert(1)) ![](http://localhost/x)"
     answer = rf"So $\frac{{a}}{{b}} < c$. {attack} $\href{{javascript:alert(1)}}{{x}}$ $\text{{<script>1</script>}}$"
     code = f"def kalman_step(*_):\n    raise ValueError('</code>{attack}')"
-    page = graded_page(ours, "time-series", forecast_derivation=answer, kalman_step=code)
+    page = graded_page(ours, "time-series", forecast_meaning=answer, kalman_step=code)
     markup = Markup(page)
     assert "mfrac" in markup.tags and not markup.tags & {"script", "img", "link", "iframe"}
     assert not [

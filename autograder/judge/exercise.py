@@ -9,10 +9,20 @@ from typing import Any
 from autograder.judge import options
 from autograder.judge.cases import Cases, Rng
 from autograder.judge.errors import ExerciseError, Place, UnfitError
-from autograder.judge.kinds import ChoicePart, FunctionPart, ScriptPart, SelectionPart, ValuePart
+from autograder.judge.kinds import (
+    ChoicePart,
+    DerivationPart,
+    FormulaPart,
+    FunctionPart,
+    ScriptPart,
+    SelectionPart,
+    ValuePart,
+)
 from autograder.judge.kinds.choice import Wrong
 from autograder.judge.part import Function, Part
+from autograder.judge.typed import authors, demands, symbols_as_data
 from autograder.student.compare import Tolerance
+from autograder.student.formulas.symbols import Symbols
 from autograder.student.trials import Trial
 
 __all__ = ["Cases", "Exercise", "ExerciseError", "Function", "Part", "Rng"]
@@ -90,6 +100,39 @@ class Exercise:
     def select_all(self, name: str, right: Sequence[str], wrong: Wrong) -> SelectionPart:
         """A question answered by every letter that applies."""
         part: SelectionPart = self._add(SelectionPart, name, list(right), wrong)
+        return part
+
+    def formula(
+        self,
+        name: str,
+        right: str,
+        symbols: Mapping[str, Any],
+        *,
+        form: str | Sequence[str] = (),
+        without: str | Sequence[str] = (),
+        up_to_constant: str = "",
+        hints: Sequence[str] = (),
+    ) -> FormulaPart:
+        """A question answered by a formula in these symbols, each of which has a range or a definition."""
+        with authors(Place.of_caller()):
+            declared = symbols_as_data(symbols)
+            fields = demands(Symbols(declared), form, without, up_to_constant)
+        part: FormulaPart = self._add(FormulaPart, name, right, symbols=declared, hints=options.listed(hints), **fields)
+        return part
+
+    def derivation(
+        self,
+        name: str,
+        symbols: Mapping[str, Any],
+        *,
+        start: str = "",
+        stated: str | Sequence[str] = (),
+        hints: Sequence[str] = (),
+    ) -> DerivationPart:
+        """Lines of algebra. Add the steps to what this returns. `stated` holds results that the question gives."""
+        with authors(Place.of_caller()):
+            fields = {"symbols": symbols_as_data(symbols), "hints": options.listed(hints)}
+        part: DerivationPart = self._add(DerivationPart, name, start, options.listed(stated), **fields)
         return part
 
     def _add(self, kind: Any, name: str, *given: Any, **fields: Any) -> Any:

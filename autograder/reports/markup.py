@@ -43,7 +43,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(markdown=markdown, sentence=sentence, number=number)
+    templates.filters.update(markdown=markdown, mathml=mathml, sentence=sentence, number=number)
     templates.filters.update(listing=listing, where_to_look=where_to_look, slips_in=slips_in, diff=diff)
     return templates
 
@@ -128,7 +128,12 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
         if len(latex) > _LONGEST_FORMULA:
             raise ValueError
         aligned = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
-        mathml = convert(aligned, display="block" if options["display_mode"] else "inline")
+        converted = convert(aligned, display="block" if options["display_mode"] else "inline")
     except Exception:  # the converter has many errors of its own; the source is the next best thing to show
         return f"<code>{escape(latex)}</code>"
-    return nh3.clean(mathml, tags=set(_MATHML.split()), attributes={"*": set(_MATHML_ATTRIBUTES.split())})
+    return mathml(converted)
+
+
+@lru_cache(maxsize=1024)
+def mathml(text: str) -> Markup:
+    return Markup(nh3.clean(text, tags=set(_MATHML.split()), attributes={"*": set(_MATHML_ATTRIBUTES.split())}))

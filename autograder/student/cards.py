@@ -40,6 +40,11 @@ def _code(text: str, style: str = "") -> str:
     return f'<div style="max-height:14em;overflow:auto"><code style="{style}">{escape(text)}</code></div>'
 
 
+def _typeset(read_as: Sequence[Sequence[str]]) -> str:
+    rows = [(escape(label), f'<span style="font-size:1.2em">{math}</span>', note) for label, _, math, note in read_as]
+    return f'<div style="overflow-x:auto">{_rows(rows).replace("vertical-align:top", "padding-block:6px")}</div>'
+
+
 @dataclass(repr=False)
 class Notice:
     """A sentence in place of a result."""
@@ -63,6 +68,7 @@ class Card:
     hints: Sequence[str] = ()
     printed: str = ""  # by the finding's call, or else by `call`
     call: str = ""
+    read_as: Sequence[Sequence[str]] = ()  # as in a Finding
 
     @property
     def ok(self) -> bool:
@@ -70,6 +76,7 @@ class Card:
 
     def __repr__(self) -> str:
         lines = [f"{_LOOKS[self.state][0]} {self.name}: {self.state}.", self.finding and self.finding.as_text()]
+        lines += [f"  {label}:  {text}  {note}".rstrip() for label, text, _, note in self.read_as]
         lines.append(self.printed and f"{self.call or 'That call'} printed:\n{indent(self.printed, '  ')}")
         more = self.hints and f'For a hint: check("{self.name}", hints=1), up to {len(self.hints)}.'
         return "\n".join(line for line in [*lines, self.note, more] if isinstance(line, str) and line)
@@ -82,6 +89,8 @@ class Card:
             body += f"<div>{inline(finding.cause)}</div><div><b>Try this:</b> {inline(finding.try_next)}</div>"
         elif self.printed:
             body += self._evidence(self.call)
+        if self.read_as:
+            body += _typeset(self.read_as)
         body += f"<div>{inline(self.note)}</div>"
         for number, hint in enumerate(self.hints, 1):
             summary = f'<summary style="cursor:pointer;display:list-item">Hint {number} of {len(self.hints)}</summary>'

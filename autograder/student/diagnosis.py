@@ -33,6 +33,7 @@ class Finding:
     pattern: str | None = None
     series: list[list[float | None]] = field(default_factory=list)  # theirs and the expected, where a picture helps
     picture: str = ""  # the figure that their code drew: a PNG, in base64
+    read_as: list[list[str]] = field(default_factory=list)  # for each formula: a label, its text, its MathML and a note
 
     def name_mistake(self, mistake: Mistake) -> None:
         self.misconception, self.pattern = mistake.name, None

@@ -21,7 +21,7 @@ from tests.hub.pages import PATIENCE_MS, log_in, menu, shoot
 from tests.hub.real_hub import ASSIGNMENT, Hub, needs_a_machine_to_change, open_folder, put
 
 NOTEBOOK = f"{ASSIGNMENT}/{ASSIGNMENT}.ipynb"
-WRITTEN, FUNCTION = "entropy_gap_derivation", "ar1_predictability"
+WRITTEN, FUNCTION = "forecast_meaning", "ar1_predictability"
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
 
 LOOKS_FOR_TOKENS = f"""
@@ -116,7 +116,7 @@ def test_a_course_from_release_to_feedback(chromium, hub):
         instructor.goto(f"{hub.url}/services/{hub.course_id}/formgrader")
         press(instructor, "td.generate-feedback a", "Successfully generated feedback")
         press(instructor, "td.release-feedback a", "Successfully released feedback")
-        expect(read_feedback(ada, "ada").locator("body")).to_contain_text("Say why the shock is independent.")
+        expect(read_feedback(ada, "ada").locator("body")).to_contain_text("Say why the fan keeps widening.")
 
         hub.add_settings("feedback = 'at_once'")
         watchers_turn.release()
@@ -130,7 +130,7 @@ def test_a_course_from_release_to_feedback(chromium, hub):
         week.use_the_hubs_groups(hub)
         week.kill_it_and_start_it_as_systemd_would(hub)
         week.log_in_again(chromium, hub)
-    assert scores(hub.root, "manual_score")[hub.ada][WRITTEN] == 2.5
+    assert scores(hub.root, "manual_score")[hub.ada][WRITTEN] == 0.5
 
 
 def check_processes(hub, process):
@@ -247,7 +247,7 @@ def mark_written_answer(hub, page):
     expect(opened.value.locator("#marker")).to_have_value(hub.instructor)
     expect(opened.value.locator("#items .item").first).to_be_visible()
     opened.value.close()
-    for field, value in ((WRITTEN, "2.5"), (f"{WRITTEN}-comment", "Say why the shock is independent.")):
+    for field, value in ((WRITTEN, "0.5"), (f"{WRITTEN}-comment", "Say why the fan keeps widening.")):
         with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
             page.fill(f"#{field}", value)
             page.locator(f"#{field}").blur()

@@ -101,18 +101,18 @@ def test_no_mix_of_harmless_edits_changes_a_score(subject, edits):
 )
 def test_a_written_answer_reaches_the_marker(ours, edit):
     sheet = ours.sheet()
-    sheet.named["forecast_derivation"].source = "Iterate the recursion."
-    edit(sheet, "forecast_derivation")
-    (item,) = (item for _, item in ours.result(sheet).items if item.cell == "forecast_derivation")
+    sheet.named["forecast_meaning"].source = "Iterate the recursion."
+    edit(sheet, "forecast_meaning")
+    (item,) = (item for _, item in ours.result(sheet).items if item.cell == "forecast_meaning")
     assert (item.answer, item.points) == ("Iterate the recursion.", None)
 
 
 def test_a_written_answer_that_may_be_elsewhere_is_not_a_zero(ours):
     sheet = ours.sheet()
-    sheet.named["forecast_derivation"].source = sheet.stubs["forecast_derivation"]
-    assert ours.points(sheet)["forecast_derivation"] == 0
+    sheet.named["forecast_meaning"].source = sheet.stubs["forecast_meaning"]
+    assert ours.points(sheet)["forecast_meaning"] == 0
     sheet.cells.append(new_markdown_cell("My derivation is down here."))
-    assert ours.points(sheet)["forecast_derivation"] is None
+    assert ours.points(sheet)["forecast_meaning"] is None
 
 
 def test_work_typed_into_a_locked_cell_is_kept(plain):

@@ -63,15 +63,30 @@ def configure(c: Config) -> None:
 
 
 class ClearAnswers(ClearSolutions):  # type: ignore[misc]
-    """Leaves a blank to fill where the answer is one letter, in place of an error that would stop Run All."""
+    """Leaves a blank to fill where the answer is a letter or typed mathematics, in place of an error."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        self._code = "\n".join(cell.source for cell in nb.cells if cell.cell_type == "code")
+        return super().preprocess(nb, resources)
 
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
         code = "\n".join(line for line in cell.source.split("\n") if not line.startswith("#")).strip()
-        choice = cell.cell_type == "code" and re.fullmatch(r"""(\w+) = ["'][a-z]["']""", code)
+        blank = cell.cell_type == "code" and self._blank(code)
         cell, resources = super().preprocess_cell(cell, resources, cell_index)
-        if choice and cell.source == self.code_stub["python"]:
-            cell.source = f'{choice[1]} = ""  # put your letter between the quotes'
+        if blank and cell.source == self.code_stub["python"]:
+            cell.source = blank
         return cell, resources
+
+    def _blank(self, code: str) -> str | None:
+        if choice := re.fullmatch(r"""(\w+) = ["'][a-z]["']""", code):
+            return f'{choice[1]} = ""  # put your letter between the quotes'
+        typed = re.fullmatch(r"""(\w+) = r("{3}|'{3}|"|')((?:(?!\2).)*)\2""", code, re.DOTALL)
+        if not typed or not re.search(rf"""(?m)^score\(["']?{typed[1]}["']?\)""", self._code):
+            return None
+        if labels := re.findall(r"(?m)^([a-z][a-z0-9_]*):$", typed[3]):
+            steps = "".join(f"{label}:\n\n" for label in dict.fromkeys(labels))
+            return f'# Write your lines under each label.\n{typed[1]} = r"""\n{steps}"""'
+        return f'{typed[1]} = r""  # put your formula between the quotes'
 
 
 class ClearPictures(NbGraderPreprocessor):  # type: ignore[misc]
