@@ -27,6 +27,7 @@ class Item(Struct, omit_defaults=True):
     answer: str = ""  # the student's code or text
     answer_cells: list[str] = []  # the cells that markers' comments on it are attached to
     finding: Finding | None = None
+    values: list[str] = []  # where a visible test failed, what its variables and expressions came to
     groups: dict[str, bool] = {}  # each kind of hidden case, and whether it passed
     behaviour: str = ""  # the same for wrong answers that behave alike
     continues: bool = False  # a marker reads more than `answer`: a picture, a cell added beside it, or the rest of it
@@ -52,6 +53,7 @@ class Result(Struct):
     tests: str = ""  # the assignment, its exercises and the `readable` data; empty if it came from format 1
     libraries: dict[str, str] = {}  # by the name that the code imports
     fingerprint: str = ""  # the rest, which is only a reason to grade again: this package, the limits, the prose
+    shown: str = ""  # the digest of the figures and marked work that its pages show, which are kept in a file
     version: int = FORMAT
 
     @property

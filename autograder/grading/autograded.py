@@ -1,18 +1,19 @@
 """The executed notebook that markers open in formgrader. What students wrote in it cannot run there."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 import nh3
 
 from autograder.course.assignment import Slot
+from autograder.grading.pictures import address_of, picture_in
+from autograder.grading.plain_html import made_safe
 from autograder.grading.scoring import Scored
-from autograder.sandbox.wire import Display, Error, Stream
+from autograder.sandbox.wire import Display, Error, Stream, as_text
 from autograder.submissions.cells import Cell
-
-_PICTURES = ("image/png", "image/jpeg", "image/gif")
-_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 
 
 def autograded_notebook(scored: Scored) -> bytes:
@@ -27,9 +28,10 @@ def autograded_notebook(scored: Scored) -> bytes:
         if cell.kind == "code":
             entry |= {"execution_count": number, "outputs": _outputs(scored, cell, number)}
         else:
+            attachments = _attachments(cell, slot)
             if not slot or cell.source not in (slot.source, slot.released):
-                entry["source"] = _inert(cell.source)
-            if attachments := _attachments(cell, slot):
+                entry["source"], attachments = _resolved(made_safe(cell.source, attachments), attachments)
+            if attachments:
                 entry["attachments"] = attachments
         cells.append(entry)
     for number, entry in enumerate(cells):
@@ -38,9 +40,16 @@ def autograded_notebook(scored: Scored) -> bytes:
     return msgspec.json.encode(notebook)
 
 
-def _inert(markdown: str) -> str:
-    """A space after `<` ends any tag, and changes nothing in mathematics."""
-    return re.sub(r"<(?=[A-Za-z/!?])", "< ", markdown)
+def _resolved(markdown: str, attachments: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Formgrader looks a picture up by its percent-encoded name, and gives up on the notebook if there is none."""
+    names = {form: name for name in attachments for form in (name, quote(name), quote(name, safe="()"))}
+    forms = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+    def encoded(found: re.Match[str]) -> str:
+        return f"attachment:{quote(names[found[1]])}" if found[1] in names else f"missing-{found[0]}"
+
+    markdown = re.sub(rf"attachment:(?:({forms})(?=[\s)>]|$))?", encoded, markdown)
+    return markdown, {**attachments, **{quote(name): picture for name, picture in attachments.items()}}
 
 
 def _attachments(cell: Cell, slot: Slot | None) -> dict[str, Any]:
@@ -49,25 +58,19 @@ def _attachments(cell: Cell, slot: Slot | None) -> dict[str, Any]:
     return ours | theirs if slot and slot.role == "answer" else theirs | ours
 
 
-def _pictures(attachments: Any) -> dict[str, dict[str, str]]:
-    try:
-        bundles = msgspec.convert(attachments or {}, dict[str, dict[str, str]])
-    except msgspec.ValidationError:
-        return {}
-    return {name: _safe({k: v for k, v in bundle.items() if k in _PICTURES}) for name, bundle in bundles.items()}
+def _pictures(attachments: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    return {as_text(name): dict([picture]) for name, bundle in attachments.items() if (picture := picture_in(bundle))}
 
 
 def _safe(data: dict[str, str]) -> dict[str, str]:
-    safe = {kind: text for kind, text in data.items() if kind in _PICTURES and _BASE64.fullmatch(text)}
-    for kind, clean in (
-        ("text/plain", str),
-        ("text/html", nh3.clean),
-        ("text/markdown", _inert),
-        ("text/latex", _inert),
-    ):
-        if kind in data:
-            safe[kind] = clean(data[kind])
-    return safe
+    safe = {"text/plain": data["text/plain"]} if "text/plain" in data else {}
+    safe |= {kind: made_safe(data[kind], {}) for kind in ("text/markdown", "text/latex") if kind in data}
+    picture = picture_in(data)
+    if picture and picture[0] in ("image/png", "image/jpeg"):
+        return safe | dict([picture])
+    if picture:  # formgrader would put an SVG into its page as it is, scripts and all
+        return safe | {"text/html": f'<img src="{address_of(data)}" alt="A figure">'}
+    return safe | ({"text/html": nh3.clean(data["text/html"])} if "text/html" in data else {})
 
 
 def _outputs(scored: Scored, cell: Cell, number: int) -> list[Any]:

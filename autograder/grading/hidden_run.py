@@ -33,6 +33,7 @@ class HiddenRun:
     notebook: Notebook
     results: Mapping[Cell, StepResult]
     judged: Mapping[Cell, Judged]
+    files_found: Mapping[str, bytes]
     files_left: Mapping[str, bytes]
 
     def failed_cell(self, test: Cell) -> Cell | None:
@@ -80,7 +81,7 @@ def run_hidden(job: Job, notebook: Notebook, workspace: Workspace) -> HiddenRun:
         # Stand-ins come last. Once the judge has answered for a function, the student's code could copy its results.
         judged |= _with_later_cells(judge, judged)
         judged |= _with_helpers_put_right(job, judge, notebook, judged)
-    return HiddenRun(notebook, results, judged, run.files_left)
+    return HiddenRun(notebook, results, judged, workspace.files, run.files_left)
 
 
 class _Judge:

@@ -1,11 +1,13 @@
 """Words for lost points, other than the judge's own. The hidden run lends only numbers and known names."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.course.assignment import Slot
 from autograder.gradebook.results import Item
+from autograder.grading.failures.checks import condition_of
+from autograder.grading.failures.outline import lines_in, outline_of, visible_lines
+from autograder.grading.failures.visible import CHECK_FAILED, VisibleFailure
 from autograder.grading.plain_tests import without_leading_blanks
 from autograder.judge.verdict import KNOWN_ERRORS
 from autograder.sandbox.wire import STUDENT_LABEL, Failure, Limits, Reply
@@ -76,26 +78,30 @@ def no_answer(name: str, reply: Reply | None) -> Finding:
 
 
 def failed_in_the_open(slot: Slot, reply: Reply) -> bool:
-    line = _test_line(slot.source, reply.failure) if reply.failure else ""
-    return bool(line) and line in map(str.strip, slot.released.split("\n"))
+    """Whether the test failed in a part that the student has."""
+    if not (failure := reply.failure):
+        return False
+    lines = lines_in(failure, slot.grade_id)
+    return lines[0] in visible_lines(slot.source, slot.released) if lines else slot.source == slot.released
 
 
-def visible_test_failed(slot: Slot, scored: Reply, shown: Reply | None, sources: Mapping[str, str]) -> Finding:
+def visible_test_failed(
+    slot: Slot, scored: Reply, shown: Reply | None, sources: Mapping[str, str], names: Collection[str]
+) -> tuple[Finding, list[str]]:
+    """With the values that bear on it. `shown` is the open run's reply, if it failed in the same way."""
     assert scored.failure
-    finding = Finding("A visible test fails.", _test_line(slot.source, scored.failure), pattern="visible-test")
+    finding = Finding("A visible test fails.", pattern="visible-test")
     finding.try_next = "Run this test cell in your notebook, and work its case by hand."
-    if not (shown and (failure := shown.failure) and _test_line(slot.released, failure) == finding.call):
-        return finding
-    if failure.type == "AssertionError":
-        line = failure.frames[0][1] if failure.frames else 0
-        seen = [f"{call[:200]} is {value[:200]}" for at, call, value in shown.seen[-6:] if at == line]
-        finding.yours, finding.cause = "; ".join(dict.fromkeys(seen)), failure.message[:300]
-    elif failure.type == "stderr":
-        finding.cause = failure.message[:300]
-    else:
+    if not (shown and (failure := shown.failure)):
+        lines = lines_in(scored.failure, slot.grade_id)[:1]
+        outline, theirs = outline_of(slot.released), [visible_lines(slot.source, slot.released)[n] for n in lines]
+        statement = outline.at(theirs[0]) if theirs else None
+        return replace(finding, call=outline.excerpt(statement, theirs[0]) if statement else ""), []
+    visible = VisibleFailure(slot, shown, failure, names)
+    if visible.is_an_error:
         finding.summary = f"A visible test ends in {failure.type[:60]}{_where(failure, sources)}."
         finding.yours = _message(failure)
-    return finding
+    return visible.described(finding)
 
 
 def hidden_test_failed(
@@ -105,13 +111,19 @@ def hidden_test_failed(
     if not (reply and reply.failure):
         return Finding(f"The test ran to its end and awarded {item.points:g} of {item.max_points:g}.", try_next=advice)
     failure = reply.failure
-    used = [f"`{name}`" for name in sorted(names) if re.search(rf"\b{name}\b", _test_line(slot.source, failure))]
+    outline, lines = outline_of(slot.source), lines_in(failure, slot.grade_id)
+    statement = outline.at(lines[0]) if lines else None
+    checking = statement and condition_of(statement, outline.around(statement))[0]
+    used = [f"`{name}`" for name in sorted(names) if checking and outline.depends_on(checking, [name], checking.lineno)]
     subject = f"A hidden test of {' and '.join(used)}" if used else "A hidden test"
-    if failure.type in ("AssertionError", "stderr"):
-        return Finding(f"{subject} gets a wrong result.", try_next=advice, pattern="hidden-test")
-    kind = failure.type if failure.type in KNOWN_ERRORS else "an error"
-    advice = "Think of an input, such as an empty, zero or negative one, on which that could happen."
-    return Finding(f"{subject} ends in {kind}{_where(failure, sources)}.", try_next=advice, pattern="hidden-test")
+    hint = outline.hint(lines)
+    if failure.type in CHECK_FAILED:
+        summary = f"{subject} gets a wrong result."
+    else:
+        kind = failure.type if failure.type in KNOWN_ERRORS else "an error"
+        summary = f"{subject} ends in {kind}{_where(failure, sources)}."
+        advice = "Think of an input, such as an empty, zero or negative one, on which that could happen."
+    return Finding(summary, cause=hint, try_next="" if hint else advice, pattern="hidden-test")
 
 
 def _message(failure: Failure) -> str:
@@ -121,10 +133,6 @@ def _message(failure: Failure) -> str:
 def _line(source: str, number: int) -> str:
     lines = without_leading_blanks(source).split("\n")
     return lines[number - 1].strip()[:300] if 0 < number <= len(lines) else ""
-
-
-def _test_line(source: str, failure: Failure) -> str:
-    return next((_line(source, number) for label, number in failure.frames if label.startswith("<test ")), "")
 
 
 def _where(failure: Failure, sources: Mapping[str, str]) -> str:

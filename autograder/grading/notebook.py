@@ -46,6 +46,16 @@ class Notebook:
     def slot(self, cell: Cell) -> Slot | None:
         return None if cell.slot is None else self.source.slots[cell.slot]
 
+    def is_secret(self, cell: Cell) -> bool:
+        """Whether it holds something that the release left out, such as a hidden test or a mark scheme."""
+        slot = self.slot(cell)
+        if not slot or slot.source.strip() == slot.released.strip():
+            return False
+        return slot.role == "test" or cell.source.strip() == slot.source.strip()
+
+    def public_source(self, cell: Cell) -> str:
+        return slot.released if self.is_secret(cell) and (slot := self.slot(cell)) else cell.source
+
     @cached_property
     def graded(self) -> dict[Cell, Slot]:
         """The cells that carry points, in the student's order."""

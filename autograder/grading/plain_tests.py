@@ -22,11 +22,8 @@ def without_leading_blanks(source: str) -> str:
     return re.sub(r"\A(?:[ \t]*\n)+", "", source)
 
 
-def prepare_test(
-    label: str, source: str, ignored_stderr: str, recording: Iterable[str], taken: Mapping[str, str]
-) -> RunTest:
-    """Calls to the functions named in `recording` report what they gave."""
-    return RunTest(label, source, _python(source), ignored_stderr, sorted(recording), meant_in(source, taken))
+def prepare_test(label: str, source: str, ignored_stderr: str, taken: Mapping[str, str]) -> RunTest:
+    return RunTest(label, source, as_python(source), ignored_stderr, meant_in(source, taken))
 
 
 def meant_in(source: str, taken: Mapping[str, str]) -> dict[str, str]:
@@ -35,7 +32,8 @@ def meant_in(source: str, taken: Mapping[str, str]) -> dict[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _python(source: str) -> str:
+def as_python(source: str) -> str:
+    """With its magics spelled out."""
     python: str = TransformerManager().transform_cell(source)
     return python
 

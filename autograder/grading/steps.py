@@ -31,8 +31,8 @@ def steps_for(job: Job, notebook: Notebook, secret: bool) -> dict[Cell, Step]:
         if slot and slot.scored:
             steps[cell] = call_step(job, slot.scored, secret)
         elif slot and slot.role == "test":
-            steps[cell] = _test_step(job, notebook, slot, secret, taken)
-        elif step := _cell_step(job, cell, slot, number, taken):
+            steps[cell] = _test_step(job, slot, secret, taken)
+        elif step := _cell_step(job, notebook, cell, number, secret, taken):
             steps[cell] = step
     return steps
 
@@ -48,10 +48,9 @@ def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = (), 
     return Step(Call(name, encoded, list(stand_ins)), seconds, oracle if stand_ins else None)
 
 
-def _test_step(job: Job, notebook: Notebook, slot: Slot, secret: bool, taken: Mapping[str, str]) -> Step:
+def _test_step(job: Job, slot: Slot, secret: bool, taken: Mapping[str, str]) -> Step:
     source = without_leading_blanks(slot.source if secret else slot.released)
-    recording = frozenset() if secret else notebook.answer_names(slot)
-    test = prepare_test(f"<test {slot.grade_id}>", source, job.ignored_stderr, recording, taken)
+    test = prepare_test(f"<test {slot.grade_id}>", source, job.ignored_stderr, taken)
     return Step(test, job.cell_seconds)
 
 
@@ -59,14 +58,17 @@ def _is_theirs(cell: Cell, slot: Slot | None) -> bool:
     return slot is None or slot.role == "answer" or (slot.role != "test" and cell.source.strip() != slot.source.strip())
 
 
-def _cell_step(job: Job, cell: Cell, slot: Slot | None, number: int, taken: Mapping[str, str]) -> Step | None:
+def _cell_step(
+    job: Job, notebook: Notebook, cell: Cell, number: int, secret: bool, taken: Mapping[str, str]
+) -> Step | None:
+    slot, source = notebook.slot(cell), cell.source if secret else notebook.public_source(cell)
     theirs = _is_theirs(cell, slot)
     tags = (cell.metadata if slot is None else {} if theirs else slot.metadata).get("tags")
     if not cell.source.strip() or (isinstance(tags, list) and "skip-execution" in tags):
         return None
     label = f"{STUDENT_LABEL if theirs else GIVEN_LABEL} {number}>"
-    meant = {} if theirs else meant_in(cell.source, taken)
-    return Step(RunCell(label, without_leading_blanks(cell.source), meant), job.cell_seconds)
+    meant = {} if theirs else meant_in(source, taken)
+    return Step(RunCell(label, without_leading_blanks(source), meant), job.cell_seconds)
 
 
 @cache

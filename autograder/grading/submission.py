@@ -14,12 +14,14 @@ from autograder.course.files import SECRET, is_notebook
 from autograder.gradebook.results import Result
 from autograder.grading.autograded import autograded_notebook
 from autograder.grading.doubts import ModelMisses, with_doubts
-from autograder.grading.explaining import explain, passed_over
-from autograder.grading.hidden_run import run_hidden
+from autograder.grading.explaining import explain, passed_over, tests_to_explain
+from autograder.grading.hidden_run import HiddenRun, run_hidden
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
+from autograder.grading.open_run import run_open, untainted
 from autograder.grading.running import Workspace
 from autograder.grading.scoring import Scored, not_handed_in, score
+from autograder.grading.shown import Shown, ShownWork, marked_cells, set_apart, shown_work
 from autograder.sandbox.pool import Sandbox
 from autograder.submissions.finding import find_notebooks
 from autograder.submissions.working import own_modules, working_files
@@ -46,13 +48,27 @@ def grade_submission(
     notebooks = [Notebook(source, found[source.name][1]) for source in sources if source.name in found]
     results = {each.name: not_handed_in(job, Notebook.answered(each, {})) for each in sources if each.name not in found}
     files = _with_notebooks(files, notebooks)
+    runs: list[tuple[HiddenRun, Workspace]] = []
+    work: ShownWork = {}
     for scored in score_notebooks(job, sandbox, notebooks, files):
-        explained = explain(job, with_doubts(scored, model_misses), workspace_for(job, sandbox, scored.notebook, files))
+        runs.append((scored.run, workspace_for(job, sandbox, scored.notebook, files)))
+        explained, work[scored.notebook.name] = _for_the_student(job, with_doubts(scored, model_misses), runs)
         name, result = scored.notebook.name, explained.result()
         repairs = [*result.repairs, *passed_over(scored.run)]
         results[name] = replace(result, file=found[name][0], repairs=repairs)
         kept[f"{name}.ipynb"] = autograded_notebook(explained)
-    return Graded(Result([results[source.name] for source in sources]), kept)
+    whole, apart = set_apart(Result([results[source.name] for source in sources]), work)
+    return Graded(whole, kept | apart)
+
+
+def _for_the_student(
+    job: Job, scored: Scored, runs: Sequence[tuple[HiddenRun, Workspace]]
+) -> tuple[Scored, dict[str, Shown]]:
+    """The words for lost points and the work to show, from one open run at most."""
+    marked = [cell for cells in marked_cells(scored).values() for cell in cells]
+    run = run_open(job, runs, tests_to_explain(scored, untainted(*runs[-1])), marked)
+    explained = explain(job, scored, run)
+    return explained, shown_work(job, explained, run)
 
 
 def score_notebooks(

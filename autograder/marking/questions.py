@@ -11,17 +11,13 @@ from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
 
 from autograder.course.assignment import SourceNotebook
 from autograder.course.course import Course
+from autograder.course.placing import opens_a_section
 from autograder.course.slots import Slot
 from autograder.gradebook.rubrics import RubricItem
 from autograder.marking.mark_schemes import criteria
 from autograder.marking.notebooks import Cell
 
-_HEADING = re.compile(r"(?m)^ {0,3}#{1,6} ")
 _MOST_CELLS_ASKED = 4
-
-
-def opens_a_section(slot: Slot) -> bool:
-    return slot.kind == "markdown" and slot.role != "answer" and bool(_HEADING.search(slot.released))
 
 
 @dataclass(eq=False)

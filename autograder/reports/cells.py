@@ -5,6 +5,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote
@@ -16,6 +17,9 @@ from autograder.reports.markup import cleaned, written
 
 _MOST_CHARACTERS = 50_000  # of one cell's text, or one output's
 _MOST_PICTURE_BYTES = 40 * 2**20  # in one call, since a short text can show one photo any number of times
+_MOST_REMEMBERED = 4000
+_PROSE = Markup('<div class="prose">{}</div>')
+_PICTURE = re.compile(r"!\[|<img", re.IGNORECASE)
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -46,6 +50,8 @@ class CellRenderer:
         return _preformatted(source) + (outputs and Markup('<div class="output">{}</div>').format(outputs))
 
     def markdown(self, text: str, attachments: Any = None) -> Markup:
+        if len(text) < _MOST_REMEMBERED and not _PICTURE.search(text):
+            return _without_pictures(text)
         attached = attachments if isinstance(attachments, Mapping) else {}
         inline: dict[str, str] = {}
 
@@ -59,7 +65,7 @@ class CellRenderer:
             address = inline.get(source) or next(filter(None, map(address_of, bundles)), "") or self._file(names[1])
             return self._picture(address, description or "A picture", names[1].removeprefix("attachment:"))
 
-        return Markup('<div class="prose">{}</div>').format(written(_cut(ADDRESS.sub(set_aside, text)), picture))
+        return _PROSE.format(written(_cut(ADDRESS.sub(set_aside, text)), picture))
 
     def _file(self, name: str) -> str:
         with suppress(OSError, ValueError, RuntimeError):
@@ -85,10 +91,16 @@ class CellRenderer:
         if address := address_of(data):
             return self._picture(address, "A figure that the code drew", "a figure")
         if (html := cleaned(joined(data.get("text/html")))).striptags() or "<img" in html:
-            return Markup('<div class="prose">{}</div>').format(html)
+            return _PROSE.format(html)
         if text := joined(data.get("text/markdown") or data.get("text/latex")):
             return self.markdown(text)
         return _preformatted(joined(data.get("text/plain")))
+
+
+@lru_cache(maxsize=1024)
+def _without_pictures(text: str) -> Markup:
+    """A question is on every student's page."""
+    return _PROSE.format(written(text, lambda source, description: Markup()))
 
 
 def _cut(text: str) -> str:

@@ -7,11 +7,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograder.course.files import write_whole
+from autograder.course.questions import question_for
 from autograder.gradebook.lateness import clock
 from autograder.reports.analysis import FEWEST_TO_CORRELATE, Analysis
 from autograder.reports.anonymity import Anonymiser
 from autograder.reports.answers import ClassWork
 from autograder.reports.attention import needs_a_person
+from autograder.reports.cells import CellRenderer
 from autograder.reports.markup import environment
 
 
@@ -26,6 +28,11 @@ def write_report(work: ClassWork, anonymous: bool = False) -> Path:
         return quote(os.fsencode(os.path.relpath(page, path.parent))) if page and page.exists() else None
 
     instructors_code = "\n".join(slot.model for slot in work.source.slots if slot.kind == "code")
+    questions = {
+        (notebook.name, slot.grade_id): question_for(work.source, notebook, slot)
+        for notebook in work.source.notebooks
+        for slot in notebook.slots
+    }
     page = (
         environment()
         .get_template("report.html")
@@ -40,6 +47,8 @@ def write_report(work: ClassWork, anonymous: bool = False) -> Path:
             students={} if anonymous else work.students,
             attention={} if anonymous else needs_a_person(work),
             feedback_link=feedback_link,
+            questions=questions,
+            renderer=CellRenderer(course.path("source", work.assignment)),
         )
     )
     path.parent.mkdir(exist_ok=True)

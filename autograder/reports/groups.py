@@ -34,6 +34,12 @@ class Group:
         return finding
 
     @property
+    def letters(self) -> list[str]:
+        """For a concept question, the options that everyone here chose."""
+        chosen = set.intersection(*(set(answer.item.behaviour.split(",")) for answer in self.answers))
+        return sorted(each for each in chosen if each.isalpha())
+
+    @property
     def title(self) -> str:
         """Holds nothing that a student wrote."""
         if name := self.finding.misconception:

@@ -4,10 +4,11 @@ import ast
 import re
 import warnings
 from builtins import compile  # bound now, so that replacing the built-in changes nothing
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from types import CodeType
 
-from autograder.sandbox.wire import RECORDER, RunTest
+from autograder.sandbox.recording import with_recording
+from autograder.sandbox.wire import RunTest
 
 _SILENCED = re.compile(r";\s*(#[^\n]*\s*)*\Z")
 
@@ -20,7 +21,7 @@ def compile_test(test: RunTest, filename: str, future: int) -> tuple[CodeType, C
         tree = compile(test.python, filename, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True)
         assert isinstance(tree, ast.Module)
         if test.recording:
-            ast.fix_missing_locations(_Recorder(test.recording).visit(tree))
+            tree = with_recording(tree, filename)
         as_meant(tree, test.meant)
         last = None
         if tree.body and isinstance(end := tree.body[-1], ast.Expr) and not re.search(_SILENCED, test.python):
@@ -57,21 +58,3 @@ class _Replacer(ast.NodeTransformer):
 
     def visit_MatchClass(self, node: ast.MatchClass) -> ast.AST:
         return node  # a pattern takes only plain names
-
-
-class _Recorder(ast.NodeTransformer):
-    def __init__(self, names: Collection[str]) -> None:
-        self._names = names
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        return self._recorded(node) if getattr(node.func, "id", None) in self._names else self.generic_visit(node)
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return self._recorded(node) if node.id in self._names and isinstance(node.ctx, ast.Load) else node
-
-    def visit_MatchClass(self, node: ast.MatchClass) -> ast.AST:
-        return node
-
-    def _recorded(self, node: ast.expr) -> ast.AST:
-        arguments = [ast.Constant(node.lineno), ast.Constant(ast.unparse(node)), node]
-        return ast.copy_location(ast.Call(ast.Name(RECORDER, ast.Load()), arguments, []), node)

@@ -18,6 +18,7 @@ from typing import Any
 
 from autograder.sandbox.compiling import compile_test
 from autograder.sandbox.outputs import is_warning
+from autograder.sandbox.recording import Recording
 from autograder.sandbox.refusals import read_words
 from autograder.sandbox.shell import LOOP, OUTPUTS, Shell, file_of, labelled
 from autograder.sandbox.wire import RECORDER, STUDENT_LABEL, Failure, Reply, RunTest, as_text
@@ -32,13 +33,10 @@ _brief.maxother = _brief.maxstring = 160
 
 
 def run_test(shell: Shell, test: RunTest, reply: Reply, students_files: set[str]) -> None:
-    def record(line: int, call: str, value: Any) -> Any:
-        reply.seen = [*reply.seen[-5:], (line, call, as_text(_brief.repr(value)))]
-        return value
-
     file = file_of(test.label)
     linecache.cache[file] = (len(test.source), None, test.source.splitlines(keepends=True), file)
-    shell.user_ns[RECORDER] = record
+    if recording := Recording(file) if test.recording else None:
+        shell.user_ns[RECORDER] = recording
     with _as_a_cell(shell, test.source) as result:
         try:
             with _watching(shell, test, students_files), _without_hooks(shell), shell.builtin_trap, shell.display_trap:
@@ -52,6 +50,7 @@ def run_test(shell: Shell, test: RunTest, reply: Reply, students_files: set[str]
         except BaseException as error:
             result.error_in_exec, result.success = error, False
             Shell.record(shell, error)
+    reply.seen = recording.seen() if recording else []
     _flush_figures()
 
 

@@ -5,7 +5,7 @@ import signal
 import socket
 import sys
 from contextlib import redirect_stderr, redirect_stdout
-from typing import Any
+from typing import Any, cast
 
 from autograder.sandbox import wire
 from autograder.sandbox.chance import seed_generators
@@ -25,6 +25,7 @@ class Runner:
         self._channel = channel
         self._students_files = students_files
         self._busy = False
+        self._draws = True
         self._looked_up = False  # a host's name, in this step
         self._stderr: Any = STDERR  # as the instructor's cells left it
 
@@ -59,6 +60,7 @@ class Runner:
         before = sys.stderr
         try:
             self._busy = True
+            self._set_drawing(getattr(step, "draws", self._draws))
             if isinstance(step, wire.RunCell):
                 reply.skipped = Shell.run_labelled(shell, step.label, step.source)
             elif isinstance(step, wire.RunTest):
@@ -81,6 +83,12 @@ class Runner:
             )  # the model's run meets that too
         reply.outputs, reply.failure = OUTPUTS.items, shell.failure
         return reply
+
+    def _set_drawing(self, draws: bool) -> None:
+        """Turning a figure into a picture is most of what it costs."""
+        if draws != self._draws:
+            self._draws, formatter = draws, cast(Any, self._shell.display_formatter)
+            formatter.active_types = formatter.format_types if draws else ["text/plain"]
 
     def _call(self, call: wire.Call, reply: wire.Reply) -> None:
         namespace = self._shell.user_ns

@@ -96,6 +96,7 @@ class RunCell(Struct, tag=True):
     label: str
     source: str
     meant: dict[str, str] = {}  # names that the student has taken over, each with an expression for what it was
+    draws: bool = True  # False where nobody will read its figures and tables
 
 
 class RunTest(Struct, tag=True):
@@ -105,8 +106,9 @@ class RunTest(Struct, tag=True):
     source: str
     python: str  # with its magics spelled out
     ignored_stderr: str = ""
-    recording: list[str] = []  # names whose values and calls are reported
     meant: dict[str, str] = {}
+    recording: bool = False  # report the values of its expressions
+    draws: bool = True
 
 
 class Call(Struct, tag=True):
@@ -165,7 +167,7 @@ class Reply(Struct):
     skipped: list[Failure] = []  # of statements that were passed over, so that the rest of the cell could run
     refused: Refusal = ""  # even if no error came of it
     number: float | None = None  # a test's final value, if that is a number
-    seen: list[tuple[int, str, str]] = []  # line, call and result, in a test compiled to record them
+    seen: list[tuple[int, str, str]] = []  # a statement's line, an expression and its value, in a recorded test
     results: list[CallResult] = []
     uses: list[str] = []
     question: tuple[str, list[Any]] | None = None  # a stand-in was called, and waits for its value

@@ -14,6 +14,7 @@ ATTACKS = [
     "<script>alert(1)</script><style>p {display: none}</style><iframe src='http://localhost/'></iframe>",
     "<img src=x onerror=alert(1)> <img src='http://localhost/x.png'> ![](//localhost/x.png)",
     '<a href="javascript:alert(1)">x</a> <a href="data:text/html,x">y</a> [z](javascript:alert(1))',
+    "[a](java&#115;cript&colon;alert(1)) [b](JavaScript\\:alert(1)) [c]\n\n> [c]:\n> javascript:alert(1)",
     '<div style="position:fixed" onclick="alert(1)" id="score" class="score"><form><input autofocus>',
     "<svg onload=alert(1)><math><mtext><table><mglyph><style><img src=x onerror=alert(1)>",
     '<b title="<img src=x onerror=alert(1)>">x</b> ![" onerror="alert(1)](attachment:a.png)',

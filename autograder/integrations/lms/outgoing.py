@@ -54,7 +54,7 @@ class Outgoing:
 
     def pages(self, student: str) -> dict[str, bytes]:
         """By file name, and made from the same record as the score."""
-        pages = self._feedback.pages(self.graded[student])
+        pages = self._feedback.pages(self.graded[student], "feedback-{}.html")
         return {"feedback.html" if len(pages) == 1 else f"feedback-{name}.html": page for name, page in pages.items()}
 
     def scaling_warnings(self, where: str, possible: float) -> list[str]:

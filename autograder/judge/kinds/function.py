@@ -13,19 +13,21 @@ from autograder.judge.audit import audit_cases
 from autograder.judge.cases import Generator, Group, arguments_of, as_passed, what_changes
 from autograder.judge.computed import Computed, with_mistake
 from autograder.judge.errors import Place
+from autograder.judge.lookalike import lookalike
 from autograder.judge.part import Batch, Function, Look
 from autograder.judge.power import power_of
 from autograder.judge.verdict import KNOWN_ERRORS, Verdict, behaviour_of
 from autograder.student.calls import Outcome, call_each
 from autograder.student.compare import equal
 from autograder.student.cost import TooSlowError
-from autograder.student.diagnosis import Finding, diagnose, not_attempted
+from autograder.student.diagnosis import Finding, diagnose, earliest_failure, not_attempted
 from autograder.student.distributions import MOST_CASES
 from autograder.student.kinds.function import FunctionSpec, too_slow
 from autograder.student.spec import Case, Spec, Timed
 from autograder.student.values import Table, count_values, to_data
 
 _MOST_IN_A_REPLY = 2_500_000  # numbers
+_LONGEST_CALL = 4000  # characters; a longer one is shown in short
 
 
 class FunctionPart(Computed):
@@ -175,6 +177,7 @@ class FunctionPart(Computed):
             share = 0.0  # a stopped clock is right about some groups
         crashes = (wrong.got.name for _, wrong in wrongs if wrong and wrong.kind == "crashed")
         verdict = Verdict(share, True, groups, mistake, behaviour=behaviour_of(self.hidden, untimed))
+        verdict.sources = sources
         verdict.raised = next((name for name in crashes if name in KNOWN_ERRORS), None)
         slow = [case.group for case, got in zip(cases, outcomes, strict=True) if got.error == TooSlowError.__name__]
         if right_if_small and slow:
@@ -185,6 +188,9 @@ class FunctionPart(Computed):
         if verdict.finding:
             return verdict.finding
         finding = diagnose(self.spec, self.showable, shown) if shown else None
+        if finding and shown and (failure := earliest_failure(self.spec, self.showable, shown)):
+            call = self.spec.pasteable(failure[0], failure[2], lookalike(self.spec.name, verdict.sources))
+            finding.call = call if len(call) <= _LONGEST_CALL else finding.call
         matches = not (shown and finding) or self.spec.matching_mistake(self.showable, shown or ()) == verdict.mistake
         if finding is None:
             failed = "; ".join(label for label, passed in verdict.groups.items() if not passed)
