@@ -65,6 +65,7 @@ _REWRITES = [
         (r"lambda_(?![\w{(\\])", "lambda"),
         (r"\\log(2|10)(?=\s*\()", r" log\1"),
         (r"\s+for\s+([a-zA-Z])\s+in\s+range\b", r" \\for \1 "),
+        (r"(?<=\S)\s+[bn][ia]ts\.?\s*$", ""),
         (r"(?<=\d)\{,\}(?=\d{3})", ""),
         (r"^\s*\d{1,3}(,\d{3})+\s*$", lambda found: found[0].replace(",", "") if found[0].strip()[0] != "0" else ","),
         (r"(?<![\s.,;])[\s.,;]+$", ""),

@@ -57,14 +57,20 @@ class Grammar(Cursor, ABC):
                 return node
 
     def _divisor(self, above: Node) -> Node:
-        """`1/2x` has two readings. `1/2 (x + 1)` and `1/2 log x` have one."""
+        """`1/2x` has two readings. `1/2 (x + 1)` and `1/2 log x` have one, and `1/2 ln 2` has two again."""
         node = self.factor()
         follows = self.at("(", "[", "|", "‖", *BIG_SIGNS) or self.function_ahead() not in ("", "sqrt")
-        if above.op == node.op == "number" and self.peek().spaced and follows:
+        is_constant = self.function_ahead() and any(
+            self.peek(n).kind == "number" for n in (1, 1 + self._brackets_one())
+        )
+        if above.op == node.op == "number" and self.peek().spaced and follows and not is_constant:
             return node
         while self.at_operand() and self.choose("divisor"):
             node = self._beside(node)
         return node
+
+    def _brackets_one(self) -> bool:
+        return self.at(*CLOSERS, ahead=1) and self.at(*CLOSERS.values(), ahead=3)
 
     def _beside(self, left: Node) -> Node:
         token, before = self.peek(), self.peek(-1)
@@ -126,7 +132,7 @@ class Grammar(Cursor, ABC):
         is_negative = self.take("-", "+") == "-"
         with self.nested():
             power = self.script()
-            if self.at("^") and self.take("^"):
+            if self.at("^") and not self.choose("power of a power") and self.take("^"):
                 power = self._raised(power)
         # People write e^-2x, e^x/2, phi^2h and x^1/2 for what LaTeX would not read so.
         while is_bare and not self.peek().spaced and self._may_go_on(is_e, power) and self.choose("power"):
@@ -137,7 +143,11 @@ class Grammar(Cursor, ABC):
         token = self.peek()
         if self.at("/"):
             return self.peek(1).kind == "number" and (is_e or power == number(1))
-        return token.kind == "word" and token.text in self.symbols and (is_e or self.symbols.is_whole(token.text))
+        if token.kind != "word" or token.text not in self.symbols:  # it may be a sum's index
+            return (
+                token.kind == "word" and len(token.text) == 1 and token.text not in "eI" and not self.at("_", ahead=1)
+            )
+        return is_e or self.symbols.is_whole(token.text)
 
     def script(self) -> Node:
         """What a `^` or a `_` applies to."""
@@ -178,6 +188,8 @@ class Grammar(Cursor, ABC):
 
     def argument(self) -> Node:
         self.split_digit()
+        if self.peek().kind == "word" and self.peek(1).kind == "number":  # \frac x2 has no symbol x2
+            self.tokens[self.place + 1] = self.peek(1)._replace(spaced=True)
         with self.nested():
             return self.atom()
 

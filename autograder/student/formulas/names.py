@@ -169,9 +169,13 @@ class Parser(Grammar):
     def _bare_operand(self, function: str) -> Node:
         """`sin 2x` is clear, and so is `log p log q`. `log p q` and `log p / q` are not."""
         node = self.factor()
+        if node == number(1) and self.at("+", "-"):  # as in log 1-p
+            raise FormulaError(f"Put the argument of `{function}` in brackets.")
         while True:
             slash = int(self.at("/"))
-            if not (slash or self.at_operand()) or self.function_ahead(slash) or self.at(*BIG_SIGNS, ahead=slash):
+            ahead = "sum" if self.at(*BIG_SIGNS, ahead=slash) else self.function_ahead(slash)
+            is_next_factor = ahead in (*_LOGARITHMS, *_TRIGONOMETRIC) or (ahead == "sum" and not slash)
+            if is_next_factor or not (slash or self.at_operand()):
                 return node
             is_clear = not slash and node.op == "number" and function in _TRIGONOMETRIC
             if not is_clear and not self.choose("operand"):

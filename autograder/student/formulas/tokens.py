@@ -71,7 +71,7 @@ def tokens_of(text: str, names: Collection[str]) -> list[Token]:
         start, place = piece.end(1), piece.end()
         if other:
             raise FormulaError(f"The sign `{other if other.isprintable() else ascii(other)}` has no meaning here.")
-        if letter == "Σ" and "Sigma" not in names:
+        if (letter == "Σ" or command == "Sigma") and "Sigma" not in names:
             letter, command = "", "sum"
         if letter:
             if start >= word_end and (run := _WORD.match(text, start)):
