@@ -1,5 +1,6 @@
 """The course's derivations: other routes, planted slips, and answers without work."""
 
+import random
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from autograder.judge.scoring import outcomes_of
 from autograder.student.checking import examine
 from autograder.student.spec import dump_specs, load_specs
 from tests.course.material import PARTS, every, model
+from tests.formulas.test_reading import noise
 
 MODELS = {name: model(assignment)[name] for assignment, name in every("derivation")}
 each_derivation = pytest.mark.parametrize("name", MODELS)
@@ -184,6 +186,22 @@ def test_a_bare_result_earns_nothing(name, answer):
 def test_what_cannot_be_read_goes_to_a_marker_and_check_says_why(answer, said):
     assert said in repr(checked("likelihood_steps", answer))
     assert graded("likelihood_steps", answer)[0].undecided
+
+
+def fuzz(seed, count):
+    rng = random.Random(seed)
+    for _ in range(count):
+        name = rng.choice(list(MODELS))
+        lines = rng.choice([MODELS, ROUTES])[name].splitlines()
+        place = rng.randrange(len(lines))
+        lines[place] = noise(rng, [lines[place] or "1"]) if rng.random() < 0.7 else rng.choice(lines)
+        yield name, "\n".join(lines)
+
+
+def test_damaged_derivations_meet_no_crash_and_check_agrees_with_the_judge():
+    for name, answer in fuzz(0, 150):
+        card, verdict = checked(name, answer), graded(name, answer)[0]
+        assert card.state != "passed" or verdict.share == 1 or verdict.undecided, answer
 
 
 def test_the_kit_holds_no_checkpoint_or_misconception():
