@@ -14,7 +14,7 @@ from zoneinfo import available_timezones
 
 from filelock import FileLock
 from nbgrader.apps.baseapp import NbGrader
-from nbgrader.converters import Autograde
+from nbgrader.converters import Autograde, GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import Execute, IgnorePattern, LimitOutput
@@ -173,7 +173,15 @@ class Course:
     def writable_mode(self) -> int:
         return 0o664 if self.directory.groupshared else 0o644
 
-    def file_mode(self, converter: Any, default: int) -> int:
+    @cached_property
+    def autograded_mode(self) -> int:
+        return self._file_mode(Autograde, 444)
+
+    @cached_property
+    def feedback_mode(self) -> int:
+        return self._file_mode(GenerateFeedback, 644)
+
+    def _file_mode(self, converter: Any, default: int) -> int:
         """The permissions that nbgrader would give this converter's files. It writes octal digits as a decimal."""
         return int(str(self.option(converter, "permissions") or (664 if self.directory.groupshared else default)), 8)
 
@@ -181,6 +189,15 @@ class Course:
     def cell_seconds(self) -> float:
         timeout = self.settings.cell_seconds or self.option(Execute, "timeout")
         return float(timeout) if timeout and timeout > 0 else _NO_TIMEOUT
+
+    @property
+    def kernel_name(self) -> str:
+        """The kernel for every notebook, if the configuration names one."""
+        return str(self.option(Execute, "kernel_name"))
+
+    @property
+    def enrols_by_grading(self) -> bool:
+        return bool(self.option(Autograde, "create_student"))
 
     @property
     def ignored_stderr(self) -> str:

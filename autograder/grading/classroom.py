@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
-from nbgrader.converters import Autograde
 
 from autograder.course.assignment import load_assignment
 from autograder.course.course import Course
@@ -117,7 +116,7 @@ class Classroom:
         return {student: folders[student] for student in self._options.students}
 
     def _check_students(self, folders: dict[str, Path], enrolled: set[str]) -> None:
-        if not self._course.option(Autograde, "create_student"):
+        if not self._course.enrols_by_grading:
             for student in folders.keys() - enrolled:
                 self.summary.not_graded[student] = "Not in the gradebook, and Autograde.create_student is off."
                 del folders[student]

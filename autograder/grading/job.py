@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 from msgspec.structs import replace
-from nbgrader.preprocessors import Execute
 
 from autograder.course.assignment import Assignment, SourceNotebook
 from autograder.course.code import imported_modules, preloadable
@@ -38,7 +37,7 @@ class Job:
     def of(cls, course: Course, assignment: Assignment, confined: bool = True) -> Self:
         return cls(
             assignment,
-            replace(course.policy(confined), kernel=course.option(Execute, "kernel_name")),
+            replace(course.policy(confined), kernel=course.kernel_name),
             course.cell_seconds,
             min(course.settings.function_seconds, course.cell_seconds),
             course.ignored_stderr,

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from nbgrader.converters import Autograde
-
 from autograder.course.assignment import Assignment
 from autograder.course.course import Course
 from autograder.course.files import replace_folder
@@ -67,7 +65,7 @@ class Recorder:
         if staged.files:
             folder = course.path("autograded", self.summary.assignment, student)
             files = self.assignment.for_markers
-            replace_folder(folder, files | staged.files, course.file_mode(Autograde, 444), course.directory.groupshared)
+            replace_folder(folder, files | staged.files, course.autograded_mode, course.directory.groupshared)
         return Entry(student, staged.read_result(), staged.timestamp)
 
     def _report(self, record: Record, totals: Mapping[str, float], graded: bool) -> None:

@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-from nbgrader.converters import GenerateFeedback
 
 from autograder.course.course import Course
 from autograder.course.files import SECRET, replace_folder
@@ -71,7 +70,7 @@ class FeedbackWriter:
         self._assignment = assignment
         self._force = force
         self._notebooks = course.notebooks(assignment)
-        self._mode = course.file_mode(GenerateFeedback, 644)
+        self._mode = course.feedback_mode
         self._gives_way = stock_feedback_may_follow(course)
 
     def write(self, record: Record) -> None:

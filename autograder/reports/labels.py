@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc
 
 from autograder.course.course import Course
@@ -43,7 +42,7 @@ def giving_way(course: Course, autograded: Path, labels: dict[str, bytes]) -> di
     """
     dated = labels if _just_before(labels[TIMESTAMP]) else labels | {TIMESTAMP: _LONG_AGO}
     for name in dict(dated.items() - read_labels(autograded).items()) if autograded.is_dir() else ():
-        write_whole(autograded / name, dated[name], course.file_mode(Autograde, 444))
+        write_whole(autograded / name, dated[name], course.autograded_mode)
     return dated | {TIMESTAMP: f"{_just_before(dated[TIMESTAMP])} UTC".encode()}
 
 
