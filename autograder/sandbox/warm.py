@@ -15,6 +15,7 @@ from importlib import import_module
 from pathlib import Path
 
 from autograder.sandbox import scratch, wire, without_numpy
+from autograder.sandbox.figures import draw_in_one_pass
 from autograder.sandbox.linux import survey
 from autograder.sandbox.linux.calls import ADOPT_ORPHANS, prctl
 from autograder.sandbox.processes import start
@@ -39,6 +40,7 @@ def main() -> None:
         prctl(ADOPT_ORPHANS, 1)
     with suppress(ImportError):
         import_module("numpy.random")
+    draw_in_one_pass()
     shell = create_shell(str(base))
     rehearse(shell, "def f(x):\n    return x\nf(1.5)", "print(1)\n1 / 0")
     _serve(shell, control, base)
