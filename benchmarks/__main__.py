@@ -6,13 +6,16 @@ import platform
 import sys
 import sysconfig
 import tempfile
+import time
 from importlib.metadata import version
 from pathlib import Path
 
 import autograder
-from benchmarks import course, heavy, marking, mutants, plain, scale, student, submit_to_feedback
+from benchmarks import course, heavy, marking, mutants, plain, realistic, scale, student, submit_to_feedback
 
 SECTIONS = {
+    "realistic": realistic.small_classes,
+    "realistic-300": realistic.large_classes,
     "plain": plain.against_the_peers,
     "course": course.assignments,
     "heavy": heavy.overhead,
@@ -37,6 +40,8 @@ if __name__ == "__main__":
     print(f"{machine}, nbgrader {version('nbgrader')}\n")
     print("| Work | Ours | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     for name in sys.argv[1:] or SECTIONS:
+        start = time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
             for *cells, met in SECTIONS[name](Path(folder)):
                 print("|", " | ".join([*cells, {True: "yes", False: "**no**", None: ""}[met]]), "|", flush=True)
+        print(f"`{name}` took {time.monotonic() - start:.0f} s.", file=sys.stderr)

@@ -59,7 +59,7 @@ def against_the_peers(folder: Path) -> Iterator[Row]:
         two = scaled(seconds(lambda: list(threads.map(stock_seconds, halves))), SAMPLE, SIZE, start_up)
     assert courses.totals(root) == earned
     assert courses.scores(alone) == {student: courses.scores(root)[student] for student in sample}
-    yield ratio_row(f"Plain course, {SIZE} submissions, with feedback", ours, one, "stock", 50)
+    yield ratio_row(f"Plain course, {SIZE} submissions, with feedback", ours, one, "stock", 120)
     yield ratio_row("The same", ours, two, "two stock processes")
     if (OTTER / "otter").exists():
         yield ratio_row("The same", ours, SIZE * _otter_each(root, dict(list(earned.items())[:5])), "`otter run`")
