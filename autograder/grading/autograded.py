@@ -9,10 +9,10 @@ import msgspec
 import nh3
 
 from autograder.course.assignment import Slot
-from autograder.grading.pictures import address_of, picture_in
+from autograder.grading.pictures import address_of, only_pictures, picture_in
 from autograder.grading.plain_html import made_safe
 from autograder.grading.scoring import Scored
-from autograder.sandbox.wire import Display, Error, Stream, as_text
+from autograder.sandbox.wire import Display, Error, Stream
 from autograder.submissions.cells import Cell
 
 
@@ -54,12 +54,8 @@ def _resolved(markdown: str, attachments: Mapping[str, Any]) -> tuple[str, dict[
 
 def _attachments(cell: Cell, slot: Slot | None) -> dict[str, Any]:
     """Jupyter calls every pasted picture image.png, so in an answer the student's own comes first."""
-    theirs, ours = _pictures(cell.attachments), slot.pictures(slot.source) if slot else {}
+    theirs, ours = only_pictures(cell.attachments), slot.pictures(slot.source) if slot else {}
     return ours | theirs if slot and slot.role == "answer" else theirs | ours
-
-
-def _pictures(attachments: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    return {as_text(name): dict([picture]) for name, bundle in attachments.items() if (picture := picture_in(bundle))}
 
 
 def _safe(data: dict[str, str]) -> dict[str, str]:

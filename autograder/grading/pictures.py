@@ -5,6 +5,8 @@ from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
+from autograder.sandbox.wire import as_text
+
 SVG = "image/svg+xml"
 KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp", SVG)
 ADDRESS = re.compile(r"data:image/(?:png|jpe?g|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
@@ -25,6 +27,11 @@ def picture_in(bundle: Any) -> tuple[str, str] | None:
         if kind == SVG and text:
             return kind, b64encode(text.encode(errors="replace")).decode()
     return None
+
+
+def only_pictures(attachments: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    """A student's notebook may have anything at all among a cell's attachments."""
+    return {as_text(name): dict([picture]) for name, bundle in attachments.items() if (picture := picture_in(bundle))}
 
 
 def address_of(bundle: Any) -> str:

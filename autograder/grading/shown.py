@@ -23,6 +23,7 @@ from autograder.gradebook.results import Result
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
 from autograder.grading.open_run import OpenRun, ends_alike
+from autograder.grading.pictures import only_pictures
 from autograder.grading.scoring import Scored
 from autograder.grading.steps import outcomes_in
 from autograder.sandbox.wire import Stream
@@ -99,7 +100,7 @@ def _shown_cell(scored: Scored, run: OpenRun, cell: Cell) -> ShownCell:
     slot, source = scored.notebook.slot(cell), scored.notebook.public_source(cell).strip("\n")
     if cell.kind != "code":
         given = slot.pictures(slot.released) if slot else {}
-        return ShownCell(cell.kind, source, shown_in(source, given | cell.attachments) or None)
+        return ShownCell(cell.kind, source, only_pictures(shown_in(source, given | cell.attachments)) or None)
     hidden, shown = scored.run.results.get(cell), run.get(cell)
     outputs: list[Any] = []
     if hidden and hidden.stopped:

@@ -17,6 +17,7 @@ from autograder.reports.markup import cleaned, written
 
 _MOST_CHARACTERS = 50_000  # of one cell's text, or one output's
 _MOST_PICTURE_BYTES = 40 * 2**20  # in one call, since a short text can show one photo any number of times
+_MOST_MARKDOWN = 300_000  # characters in one call; the rest is shown as it was typed, which takes no time
 _MOST_REMEMBERED = 4000
 _PROSE = Markup('<div class="prose">{}</div>')
 _PICTURE = re.compile(r"!\[|<img", re.IGNORECASE)
@@ -41,6 +42,7 @@ class CellRenderer:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._room = _MOST_PICTURE_BYTES
+        self._markdown_left = _MOST_MARKDOWN
 
     def cell(self, cell: NotebookCell) -> Markup:
         source = joined(cell.source)
@@ -50,6 +52,9 @@ class CellRenderer:
         return _preformatted(source) + (outputs and Markup('<div class="output">{}</div>').format(outputs))
 
     def markdown(self, text: str, attachments: Any = None) -> Markup:
+        self._markdown_left -= min(len(ADDRESS.sub("", text)), _MOST_CHARACTERS)
+        if self._markdown_left < 0:
+            return _preformatted(text)
         if len(text) < _MOST_REMEMBERED and not _PICTURE.search(text):
             return _without_pictures(text)
         attached = attachments if isinstance(attachments, Mapping) else {}

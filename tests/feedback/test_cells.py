@@ -64,6 +64,11 @@ def test_one_photo_cannot_fill_a_disk():
     assert 2**20 < len(page) < 50 * 2**20 and "cannot be shown" in page
 
 
+def test_endless_markdown_is_shown_as_it_was_typed():
+    page = show_cells([cell("markdown", "**a** " + "b" * 60_000)] * 8)
+    assert page.count("<strong>") == 6 and page.count("**a**") == 2 and "more characters are not shown" in page
+
+
 def test_outputs_are_shown_as_a_notebook_shows_them():
     error = {"output_type": "error", "ename": "KeyError", "evalue": "1", "traceback": ["\x1b[0;31mKeyError\x1b[0m: 1"]}
     progress = {"output_type": "stream", "name": "stdout", "text": ["10%\r", "100%\n"]}

@@ -60,7 +60,7 @@ def course(tmp_path_factory):
     photo = sheet(
         why='H<sub>2</sub>O ![](attachment:a%20b.png) <img src="attachment:a b.png" width=9> ![](attachment:no)'
     )
-    courses.cell_of(photo, "why").attachments = {"a b.png": {"image/png": DOT}}
+    courses.cell_of(photo, "why").attachments = {"a b.png": {"image/png": DOT, "x": "\ud800"}, "no": 10**30}
     insert_after(photo, "task", new_markdown_cell("My **own** idea."), new_code_cell("print(6 * 7)\n1 / 0"))
     quiet_figure = "class Figure:\n    def _repr_png_(self):\n        globals()['drawn'] = True\nFigure()"
     handed_in = {
@@ -117,7 +117,7 @@ def test_the_open_run_is_made_only_when_needed_and_draws_only_what_is_shown(cour
     assert len(runs) == 1
 
 
-def test_pictures_stay_out_of_the_gradebook_and_a_page_outlives_their_file(course):
+def test_pictures_stay_out_of_the_gradebook_and_a_page_outlives_their_file(course, monkeypatch):
     assert max(len(row[0]) for row in courses.query(course.root, "select result from autograder_result")) < 3000
     with reading(course) as book:
         record = book.records("hw", ["photo"])["photo"]
@@ -125,6 +125,9 @@ def test_pictures_stay_out_of_the_gradebook_and_a_page_outlives_their_file(cours
     whole = writer.pages(record)
     assert whole == writer.pages(record)
     kept = file.read_bytes()
+    with monkeypatch.context() as patch:  # a page that is up to date costs no reading
+        patch.setattr("autograder.reports.feedback.read_shown", None)
+        writer.write(record)
     file.unlink()
     file.write_text(json.dumps({"sheet": {"why": {"cells": [{"cell_type": "markdown", "source": "Another's"}]}}}))
     FeedbackWriter(course, "hw", force=True).write(record)

@@ -67,8 +67,8 @@ def test_a_model_answers_picture_is_for_the_marker_alone(tmp_path):
     work.cells[0].attachments["image.png"] = MINE
     courses.submit(tmp_path, "s", work)
     courses.grade(tmp_path)
-    theirs, for_the_marker = nbformat.read(tmp_path / "autograded/s/hw/sheet.ipynb", 4).cells
-    assert (theirs.attachments["image.png"], for_the_marker.attachments["image.png"]) == (MINE, KEY)
+    (theirs,) = nbformat.read(tmp_path / "autograded/s/hw/sheet.ipynb", 4).cells
+    assert theirs.attachments["image.png"] == MINE
     assert KEY["image/png"] not in courses.feedback(tmp_path, "s")
 
 
