@@ -57,12 +57,17 @@ class Checker:
     def passes(self, program: Program, checks: Iterable[Check]) -> bool:
         return self.load(program) and not any(map(self.loss, checks))
 
-    def passed_by_solution(self, model: Program, checks: Sequence[Check]) -> list[Check]:
-        """A part of a test may not work apart from the rest. The steps that each takes raise its limit."""
+    def passed_by_solution(self, model: Program, checks: Sequence[Check], most_steps: int) -> list[Check]:
+        """A part of a test may not work apart from the rest. The steps that each takes raise its limit.
+
+        There are none if the solution alone takes over `most_steps`, since the search could then try no change.
+        """
         passed = []
         for check in checks if self.load(model) else ():
             passed += [] if self.loss(check, _SOLUTION_LIMIT) else [check]
             check.limit += 10 * self.bench.meter.steps
+            if self.spent > most_steps:
+                return []
         return passed
 
     def allow_for(self, program: Program, checks: Sequence[Check]) -> None:

@@ -16,6 +16,7 @@ from autograder.sandbox.search.running import FAILURES, Bench, Returned
 from autograder.student.lines import Block
 
 _MOST_SEEDS, _MOST_STEPS, _MOST_CHARACTERS, _MOST_ITEMS = 12, 5000, 200, 8
+_MOST_HEAVY_WORK, _ROUNDS = 100_000, 16  # for each function
 _GUESSES = [3, [3, 1, 2], "ab ba", 0.5, {"a": 1, "b": 2}, ["ab", "c"], [[1, 2], [3, 4]]]
 
 
@@ -53,13 +54,23 @@ def make_examples(
         own = habits if calls else Habits([*seeds, *(call for each in recorded.values() for call in each)])
         # A visible call may be on the assignment's own data, and its result the very answer that a test hides.
         drawn = [call for call in variations(seeds, own, numbers, words) if call not in calls] if seeds else []
-        tried = [
-            (_example(bench, function, call, own.broken_by(call) + ["guessed"] * (not calls)), call) for call in drawn
-        ]
+        made = {
+            place: _example(bench, function, drawn[place], own.broken_by(drawn[place]) + ["guessed"] * (not calls))
+            for place in _affordable(bench, len(drawn))
+        }
+        tried = [(made[place], drawn[place]) for place in sorted(made)]
         kept = [(example, size_of(["tuple", list(call.values())])) for example, call in tried if example]
         if len({repr(example.expected) for example, _ in kept}) > 1:  # or else any result would give the answer away
             found += kept
     return [example for example, _ in sorted(found, key=lambda pair: (len(pair[0].unusual), pair[1]))]
+
+
+def _affordable(bench: Bench, count: int) -> Iterator[int]:
+    """Every place in a list or, if trying them proves heavy work, an even spread of them."""
+    limit = bench.heavy_work + _MOST_HEAVY_WORK
+    for start in range(_ROUNDS):
+        if bench.heavy_work < limit:
+            yield from range(start, count, _ROUNDS)
 
 
 def _example(bench: Bench, function: str, call: Arguments, unusual: list[str]) -> Example | None:

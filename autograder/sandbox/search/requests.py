@@ -15,6 +15,7 @@ from autograder.student.lines import Block, tidy
 from autograder.student.stepping import COUNTED
 
 _LEAST_STEPS, _MOST_ENDLESS = 100_000, 2  # for a student's function on one small call
+_MOST_HEAVY_WORK, _LEAST_VOTERS = 250_000, 8
 
 
 def serve(request: str) -> str:
@@ -38,11 +39,19 @@ def examples(given: list[str], model: list[list[str]], functions: list[str], vis
 
 
 def votes(given: list[str], programs: list[Any], examples: list[Any], most_against: int) -> list[list[int]]:
-    """For each example, how many right answers differ from the solution: in value, and in the type of that value."""
+    """For each example, how many right answers differ from the solution: in value, and in the type of that value.
+
+    Where the calls are heavy work, the first answers stand for the rest.
+    """
     bench, tried = Bench(given), list(map(_example, examples))
     against = [[0, 0] for _ in tried]
     limit_memory()
-    for program, weight in programs:
+    voted = 0
+    for number, (program, weight) in enumerate(programs):
+        if number >= _LEAST_VOTERS and bench.heavy_work > _MOST_HEAVY_WORK:
+            scale = sum(weight for _, weight in programs) / voted
+            return [[round(count * scale) for count in counts] for counts in against]
+        voted += weight
         with suppress(*FAILURES):  # one that cannot be loaded has no vote
             bench.load(_blocks(program))
             for example, count in zip(tried, against, strict=True):
@@ -87,7 +96,7 @@ def fix(
     checks = [_example_check(bench, _example(each)) for each in examples]
     checks += (graded := list(_case_checks(bench, spec) if spec else _test_checks(bench, tests)))
     checker = Checker(bench)
-    checks = checker.passed_by_solution(_blocks(model), checks)
+    checks = checker.passed_by_solution(_blocks(model), checks, 2 * budget * len({c.function for c in checks}))
     if not set(graded if spec else graded[-1:]) <= set(checks):  # then no fix could be checked as it is graded
         return {}
     order = list(

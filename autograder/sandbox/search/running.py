@@ -22,6 +22,7 @@ _STALL_SECONDS = 1.0  # for one line, such as `9 ** 9 ** 9`, which no count of l
 _MOST_STALLS, _MOST_INTERRUPTS = 3, 20
 _SPARE_MEMORY = 384 * 2**20  # bytes, so that a list that doubles on every turn of a loop soon fails
 _MOST_RESTORED = 100_000  # bytes
+_LIGHT_CALL, _HEAVY_CALL = 300, 20_000  # library calls inside one call. More than the second is a first import
 
 
 class GivenUp(BaseException):
@@ -73,6 +74,7 @@ class Bench:
             exec(source, self.names)
         self.given = dict(self.names)
         self.meter = Meter()
+        self.heavy_work = 0  # library calls that `call` has led to, where they were many, as they are in pandas
         self._stalls = self._interrupts = 0
         self._changeable = {}
         for name, value in self.given.items():
@@ -121,6 +123,8 @@ class Bench:
             return Returned(*self.run(limit, self.evaluate, function, arguments, watching))
         except FAILURES as error:
             return Returned(None, None, type(error).__name__, str(error)[:200])
+        finally:
+            self.heavy_work += max(0, min(self.meter.library_calls, _HEAVY_CALL) - _LIGHT_CALL)
 
     def evaluate(self, function: str, arguments: str, watching: bool) -> tuple[Any, Any]:
         """The result and, if `watching`, the arguments if they changed. They are given as the text in the brackets."""
