@@ -1,5 +1,7 @@
 """The `autograder` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -36,6 +38,9 @@ def options(
 def main() -> None:
     # An optional extra of jsonschema that nothing here uses. Importing it builds parsers for half a second.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Importing nbgrader makes many objects and no garbage, so the collector would walk them for nothing.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except Exception as error:

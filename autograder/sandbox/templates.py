@@ -21,7 +21,8 @@ _MOST_WORKERS = 4  # what `n_jobs=-1` means, since a large server's cores would 
 _MOST_TEMPLATES = 12
 # Our package is loaded by its path, so that nothing else of our environment reaches the kernel's.
 _START = """
-import sys
+import gc, sys
+gc.disable()
 sys.path = [entry for entry in sys.path if entry]
 from importlib.util import module_from_spec, spec_from_file_location
 spec = spec_from_file_location("autograder", sys.argv[3])

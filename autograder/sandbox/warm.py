@@ -61,6 +61,7 @@ def _serve(shell: Shell, control: socket.socket, base: Path) -> None:
             _serve(shell, channel, base)
 
     gc.freeze()  # a collection in a fork would otherwise copy every page that it visits
+    gc.enable()  # it is off while libraries are imported, which makes many objects and little garbage
     with suppress(EOFError, ConnectionError):
         while True:
             signal.signal(signal.SIGCHLD, _reap)
@@ -86,6 +87,7 @@ def _installation() -> wire.Installation:
 
 
 def _preload(shell: Shell, modules: Iterable[str]) -> None:
+    gc.disable()
     had_pyplot = "matplotlib.pyplot" in sys.modules
     with redirect_stdout(STDOUT), redirect_stderr(STDERR):
         for module in modules:
