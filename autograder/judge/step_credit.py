@@ -46,7 +46,7 @@ class StepCredit:
         label, checkpoint = work.step.label, self.checkpoints[work.step.label].line
         ruling = Ruling(label)
         if work.lines and work.is_adrift:
-            ruling.lost = f"The step `{label}` has nothing to follow from, since `{work.step.after}` has no result."
+            ruling.lost = f"The step `{label}` has nothing to follow from, since `{work.step.after}` is not finished."
             return ruling
         self._follow(work, ruling)
         if ruling.lost or ruling.doubt:
@@ -68,9 +68,20 @@ class StepCredit:
                 ruling.notes.setdefault(line.number, FOLLOWS if result.same and own else "✓ right")
             elif result.same is None:
                 ruling.doubt = ruling.doubt or f"Line {line.number} cannot be checked: {result.reason}"
+            elif self._may_be_a_remark(work, place):
+                ruling.doubt = f"Line {line.number} is true in itself, and may be a remark beside the derivation"
             else:
                 self._charge(work, line, own, ruling)
         ruling.doubt = "" if ruling.lost else ruling.doubt  # the step is lost either way
+
+    def _may_be_a_remark(self, work: Work, place: int) -> bool:
+        """An identity such as `sum(t) = 1`, after which the step goes on to the right result."""
+        line, end = work.lines[place], work.end
+        sides = [each for each in work.lines if each.number == line.number]
+        if len(sides) < 2 or line.is_equation or not end or end.number <= line.number:
+            return False
+        is_identity = all(self._matches(work, each, line) for each in sides)
+        return is_identity and self._matches(work, end, self.checkpoints[work.step.label].line)
 
     def _recovers(self, work: Work, place: int, ruling: Ruling) -> bool:
         """A line that goes back to what was right is no second slip. A bare result after a mere token is no return."""

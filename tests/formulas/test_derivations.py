@@ -34,7 +34,7 @@ ROUTES = {
     ),
     "gradient_steps": (
         r"loss: L &= \sum_i t_i \log(\sum_k \exp(z_k - z_i)) \\"
-        r" | slope: \frac{\partial L}{\partial z_j} = \sum_i t_i (q_j - \delta_{ij}) | q_j \sum_i t_i - t_j"
+        r" | slope: \frac{\partial L}{\partial z_j} = \sum_i t_i (q_j - \delta_{ij}) | 1/\sum_k e^{z_k-z_j} - t_j"
         " | short: -(t[j] - q[j])"
     ),
     "temperature_steps": (
@@ -161,6 +161,7 @@ def test_answers_without_work_earn_nothing(name):
     [
         ("likelihood_steps", "peak: p = k/n"),
         ("likelihood_steps", "expand: k/n\nslope: k/n\npeak: k/n"),
+        ("gradient_steps", "slope: q_j - t_j\nshort: q_j - t_j"),
         ("temperature_steps", "cold: 1/m\nhot: 1/V"),
         ("excess_steps", "slope: 0\nbest: b = a"),
         ("forecast_steps", "mean: c/(1-phi)\nfar_mean: c/(1-phi)"),
@@ -186,6 +187,25 @@ def test_a_bare_result_earns_nothing(name, answer):
 def test_what_cannot_be_read_goes_to_a_marker_and_check_says_why(answer, said):
     assert said in repr(checked("likelihood_steps", answer))
     assert graded("likelihood_steps", answer)[0].undecided
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "share"),
+    [
+        ("likelihood_steps", "slope:", "slope:\nl(p) = k ln p + (n-k) ln(1-p)", 1),
+        ("likelihood_steps", "slope:", "slope:\n" + r"\frac{d}{dp} [k \ln p + (n-k) \ln(1-p)]", 1),
+        ("likelihood_steps", "p = k/n", r"$\boxed{\hat{p} = \frac{k}{n}}$", 1),
+        ("excess_steps", "  # the KL divergence", r" = D_{KL}(p \| q)", 1),
+        ("temperature_steps", "cold:", "cold:\n" + r"\frac{1}{m + (V-m) e^{-g/T}} \to \frac{1}{m + 0}", 1),
+        ("temperature_steps", "cold:", "cold:\n" + r"e^{-g/T} \to 0", None),
+        ("gradient_steps", "loss:", "loss:\n" + r"\sum_i t_i = 1", None),
+        ("smoothing_steps", "tokens:", "tokens:\n1 - lambda = 1/10", None),
+    ],
+)
+def test_a_true_line_beside_the_route_is_never_a_slip(name, old, new, share):
+    assert old in MODELS[name]
+    verdict = graded(name, MODELS[name].replace(old, new))[0]
+    assert (None if verdict.undecided else verdict.share) == share
 
 
 def fuzz(seed, count):

@@ -8,6 +8,7 @@ steps = exercise.derivation(
     "gradient_steps",
     symbols={"n": range(3, 4), "z[n]": (-2, 2), "t[n]": "distribution", "j": "1..n", "q[n]": "exp(z) / sum(exp(z))"},
     start=r"-\sum_i t_i \ln q_i",
+    stated="q_j - t_j",
     hints=[
         "The logarithm of the softmax is a difference, and one of its two terms is the same for every class.",
         "Only one term of a sum over the logits changes with z_j.",
@@ -15,7 +16,7 @@ steps = exercise.derivation(
     ],
 )
 steps.equal("loss", r"\ln(\sum_k e^{z_k}) - \sum_i t_i z_i", form="split logs", without="q")
-steps.derivative("slope", r"\frac{e^{z_j}}{\sum_k e^{z_k}} - t_j", by="z_j")
+steps.derivative("slope", r"\frac{e^{z_j}}{\sum_k e^{z_k}} - t_j", by="z_j", without="q")
 steps.equal("short", "q_j - t_j", without=["z", "sum"])
 steps.misconception(
     "inner_derivative_of_sum_forgotten",

@@ -35,6 +35,7 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"#.*|\\q?quad\s*\(?\\text\{[^{}]*\}\)?\s*$|\\(?:tag|label)\{[^{}]*\}|\\(?:begin|end)\{[a-z]+\*?\}", ""),
+        (r"^\s*\\boxed\{([^=]*=.*)\}[\s.]*$", r"\1"),
         (r"\\\\(?=[a-zA-Z]{2})", r"\\"),  # doubled, although the string had the r prefix
         (r"\\\\|\\[,;:! ()\[\]]|\\$|\\(?:left|right)\.", " "),
         (rf"\\(?:left|right|[bB]igg?[lr]?|(?:no)?limits){_END}\s*", ""),

@@ -73,15 +73,31 @@ class Derivation:
                     raise UnreadLineError(number, str(error)) from None
             if len(lines) > 60:
                 raise FormulaError("A step has more than 60 expressions.")
-            works[step.label] = Work(step, self._source(step, works), lines)
+            works[step.label] = self._without_preamble(Work(step, self._source(step, works), lines))
         return list(works.values())
 
     def _source(self, step: Step, works: Mapping[str, Work]) -> Line | None:
+        """None where the step would be earned by a bare result, with none of the work that leads to it."""
         if not step.after:
             return self._starts.get(step.label)
-        source = works[step.after].end
-        # A limit is easily guessed, so it counts only after the work that shows it.
-        return None if step.rule == "limit" and source and self._is_given(source.tree) else source
+        if not (source := (before := works[step.after]).end):
+            return None
+        if step.rule == "limit" and self._is_given(source.tree):
+            return None
+        is_done = step.rule == "equal" and not unmet(source.tree, step.form, step.without)
+        return None if is_done and len(before.lines) == 1 and self.unfinished(before) else source
+
+    def _without_preamble(self, work: Work) -> Work:
+        """A student may copy or rewrite the expression before differentiating it or taking its limit."""
+        step, source, lines = work
+        if not source or step.rule not in ("derivative", "limit"):
+            return work
+        while lines[1:] and self.rule(step).continues(lines[0], source).same:
+            source, lines = lines[0], lines[1:]
+        is_chain = len(lines) > 1 and lines[0].number == lines[1].number
+        if step.rule == "limit" and is_chain and canonical(step.variable) in free_names(lines[0].tree):
+            raise UnreadLineError(lines[0].number, f"It is not the limit of {source.name}. Put a remark after a `#`.")
+        return Work(step, source, lines)
 
     def _is_given(self, tree: Node) -> bool:
         return any(tree == line.tree for line in self._starts.values())

@@ -20,6 +20,7 @@ Readings = list[Node]
 _RELATION = re.compile(r"[(\[{]|[)\]}]|=|\\(?:to|approx|implies)(?![a-zA-Z])")
 _REMARK = re.compile(r"(?<=.)(?:\\approx\s*-?[\d.]+|(?:[<>≤≥]=?|\\[lg](?:t|eq?))\s*0)$")  # its size or its sign
 _OPERATOR = re.compile(r"\\?(?:lim|nabla|partial)(?![a-zA-Z])|\\frac\s*\{\s*(?:d|\\partial)|d[^-+/]{0,12}/\s*d")
+_KNOWN_AS = re.compile(r"[A-Z][\w{} ]*\([a-z,|‖ ]+\)")  # KL(p||q)
 _TITLE = re.compile(r"\\?[^\W\d_]+'*\s*[(\[][^-+]*[)\]]")  # f'(p), E[X] or P(A|B)
 
 
@@ -49,14 +50,28 @@ def statements(text: str) -> list[list[str]]:
 
 
 def read_chain(sides: list[str], symbols: Symbols) -> list[Readings]:
-    """Expressions that are said to be equal, without a first one that only names them, such as `f'(p)`."""
+    """Expressions that are said to be equal, without one at either end that only names them, such as `f'(p)`."""
     while len(sides) > 1 and is_label(sides[0], symbols):
         sides = sides[1:]
+    if len(sides) > 1 and _KNOWN_AS.fullmatch(sides[-1]) and not _is_readable(sides[-1], symbols):
+        sides = sides[:-1]
     return [_readings(side, symbols) for side in sides]
 
 
+def _is_readable(side: str, symbols: Symbols) -> bool:
+    try:
+        return bool(_readings(side, symbols))
+    except FormulaError:
+        return False
+
+
+def is_announcement(side: str) -> bool:
+    """Whether it begins with d/dx or lim, and so only says what is about to be worked out."""
+    return bool(_OPERATOR.match(side))
+
+
 def is_label(side: str, symbols: Symbols) -> bool:
-    if _OPERATOR.match(side):
+    if is_announcement(side):
         return True
     try:
         node = _readings(side, symbols)[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from .cleaning import with_backslashes
 from .comparing import compare, value_of
 from .evaluating import Point
 from .points import inputs_of
-from .reading import MOST_CHARACTERS, is_label, read, read_chain, statements
+from .reading import MOST_CHARACTERS, is_announcement, is_label, read, read_chain, statements
 from .symbols import Symbols
 from .tokens import canonical
 from .tree import FormulaError, Node, free_names, minus
@@ -84,6 +85,10 @@ class LineReader:
         for sides in statements(text):
             if self._step.rule == "solve":
                 yield from (Line(number, each) for each in self._in_solving(sides))
+                continue
+            if self._step.rule in ("derivative", "limit") and len(sides) == 1 and is_announcement(sides[0]):
+                with suppress(FormulaError):
+                    yield Line(number, (self._tree(sides[0]),))  # d/d^2 is a formula where d is a symbol
                 continue
             if self._is_solved_next and len(sides) > 1 and sides[-1] == "0":  # it looks ahead to the next step
                 sides = sides[:-1]
