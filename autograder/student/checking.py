@@ -1,7 +1,10 @@
 """`check` and `progress`: the public cases, run in the student's own notebook."""
 
+import sys
+from contextlib import suppress
 from functools import cache
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from .cards import Card, Notice, Overview
@@ -26,6 +29,14 @@ def _specs() -> dict[str, Spec]:
         return load_specs(read_kit_file("cases.json"))
     except FileNotFoundError as error:
         raise UsageError(str(error)) from None
+
+
+def get_ready() -> None:
+    """In a student's notebook, load the cases and their kinds with the kit, so that the first `check` is quick."""
+    in_notebook = "IPython" in sys.modules and sys.modules["IPython"].get_ipython() and nbgrader_step() is None
+    if in_notebook and (Path(__file__).parent / "data" / "cases.json").exists():
+        with suppress(Exception):  # `check` meets the same fault, and reports it
+            _specs()
 
 
 def check(answer: Any = _NOTHING, hints: int = 0, *extra: Any, **unknown: Any) -> None:

@@ -24,6 +24,8 @@ def _text(node: Node) -> str:
         return as_text(args[0], 2) + "".join(rest)
     if node.op == "neg":
         return f"-{as_text(args[0], 3)}"
+    if node.op == "mul" and args[0].op == "div":  # 1/2*x is easily misread
+        return f"({as_text(args[0])}){'@' if node.text == '·' else '*'}{as_text(args[1], 4)}"
     if node.op in ("mul", "div"):
         return (
             as_text(args[0], 3) + ("/" if node.op == "div" else "@" if node.text == "·" else "*") + as_text(args[1], 4)
