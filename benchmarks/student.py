@@ -30,7 +30,7 @@ def waits(folder: Path) -> Iterator[Row]:
     shell = InteractiveShell.instance()
     shell.enable_gui = lambda *_: None
     shell.enable_matplotlib("inline")
-    checks, redraws = [], {}
+    checks, derivations, redraws = [], [], {}
     for assignment in ASSIGNMENTS:
         checking._specs.cache_clear()
         with chdir(root / "release" / assignment), redirect_stdout(io.StringIO()):
@@ -38,10 +38,14 @@ def waits(folder: Path) -> Iterator[Row]:
                 for answer in (model(assignment)[name], *PARTS[name].misconceptions.values()):
                     shell.user_ns.update(model(assignment) | {name: answer})
                     checks.append(seconds(lambda name=name: shell.run_cell(f"check({name})").raise_error()))
+            for name in names(assignment, "derivation"):
+                shell.user_ns.update(model(assignment))
+                derivations.append(seconds(lambda name=name: shell.run_cell(f"check({name!r})").raise_error()))
             redraws |= {each: _redraws(built_in(each), model(assignment)) for a, each in exercises() if a == assignment}
     yield limit_row(
         f"`check`, median of {len(checks)} right and wrong answers", 1000 * statistics.median(checks), 50, "ms"
     )
+    yield limit_row("`check` on the slowest derivation", 1000 * max(derivations), 100, "ms")
     slowest = max(redraws, key=lambda name: redraws[name][0])
     yield limit_row(f"Redraw of the slowest explorer (`{slowest}`)", 1000 * redraws[slowest][0], 100, "ms")
     ours, theirs = (1000 * statistics.median(side) for side in zip(*redraws.values(), strict=True))

@@ -156,7 +156,7 @@ def assess_steps(credit: StepCredit, works: Sequence[Work]) -> tuple[Verdict, Fi
     share = sum(weights[ruling.label] for ruling in rulings if not ruling.lost) / sum(weights.values())
     mistake = next((ruling.mistake for ruling in lost if ruling.mistake), None)
     said = [sentence for ruling in lost for sentence in (ruling.lost, ruling.numbers) if sentence]
-    said.append(f"That costs the {'step' if len(lost) == 1 else 'steps'} {_labels(lost)}, of {len(rulings)}.")
+    said.append(f"That costs the {'step' if len(lost) == 1 else 'steps'} {_labels(lost)}.")
     if carried := [ruling for ruling in rulings if ruling.is_carried]:
         said.append(f"You went on rightly from there, so you keep the points for {_labels(carried)}.")
     finding = Finding(" ".join(said), read_as=read_as)

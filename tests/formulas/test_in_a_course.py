@@ -3,7 +3,7 @@
 import pytest
 from nbformat.v4 import new_code_cell
 
-from autograder import Exercise
+from autograder import Exercise, score
 from autograder.judge.errors import ExerciseError
 from tests import courses
 
@@ -69,6 +69,13 @@ def test_feedback_typesets_the_answer_and_names_the_line(root):
     for words in ("wrong sign", "Line 1 does not follow", "keep the points for <code>solve</code>", "<mfrac>"):
         assert words in page
     assert "not marked yet" in courses.feedback(root, "unread")
+
+
+def test_score_under_stock_nbgrader_gives_points_or_asks_for_a_person(root, monkeypatch):
+    monkeypatch.chdir(root / "source" / "hw")
+    assert eval('score("peak")', {"score": score, "peak": "slope: k/p - n/(1-p)\nsolve: p = k/(n+k)"}) == 1
+    with pytest.raises(ExerciseError, match="a person must mark it"):
+        eval('score("slope")', {"score": score, "slope": "k/q"})
 
 
 X = {"x": (0, 1)}

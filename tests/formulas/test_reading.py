@@ -3,7 +3,7 @@
 import random
 import re
 from contextlib import suppress
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
 from xml.etree import ElementTree
@@ -109,7 +109,7 @@ def test_noise_meets_no_crash():
         "x*" * 400 + "x",
         r"\sqrt" * 190 + " x",
         "1/2x+" * 40 + "x",
-        "9^9^9^9^9",
+        "9**9**9**9**9",
         "(10^9)!",
         r"\sum_{i=1}^{300}\sum_{j=1}^{300}\sum_{k=1}^{300} x",
         r"\sum_{i=1}^{\infty} x/i",
@@ -128,6 +128,7 @@ def test_what_is_beyond_the_limits_goes_to_a_marker(text):
         ("root", "|x| + sin(pi)", True),
         ("root", "1e60*log(1 + 1e-60*|x|)", True),
         ("root", "|x| + 1e-20", False),
+        ("root", "9^9^9^9", False),
         ("root", "min(|x|, 2.9)", None),
         ("root", "min(|x|, 29/10)", False),
         ("urn", "0.0667", None),
@@ -150,6 +151,11 @@ def test_what_is_beyond_the_limits_goes_to_a_marker(text):
 )
 def test_rounding_and_doubt_never_decide(name, text, verdict):
     assert is_right(name, text) is verdict
+
+
+def test_the_notebooks_own_decimal_context_changes_nothing():
+    with localcontext(prec=3, Emax=5):
+        assert checked("root", "9^9^9^9").finding and is_right("gap", "-log(1 - phi^2, 4)")
 
 
 def test_an_answer_may_be_a_number_or_a_sympy_expression():

@@ -47,9 +47,8 @@ def formula_in(text: str, symbols: Symbols) -> list[Readings]:
 def only_reading(readings: Readings, points: Sequence[Point]) -> Node:
     """Several readings do no harm if they have the same value, or if only one has any."""
     if len(readings) > 1:
-        readings = [tree for tree in readings if compare(value_of(tree), value_of(tree), points[:3]).same] or readings[
-            :1
-        ]
+        valued = [tree for tree in readings if compare(value_of(tree), value_of(tree), points[:3]).same]
+        readings = valued or readings[:1]
     for other in readings[1:]:
         if not compare(value_of(other), value_of(readings[0]), points).same:
             raise FormulaError(f"It could mean `{as_text(readings[0])}` or `{as_text(other)}`. Add brackets.")

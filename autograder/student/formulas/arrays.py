@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal, getcontext
+from functools import partial
 from typing import Any
 
 from .tree import ShapeError, UndefinedError
@@ -10,22 +11,27 @@ Value = Any  # a Decimal, a vector or a matrix
 
 
 def shape(value: Value) -> tuple[int, ...]:
-    return (len(value), *shape(value[0])) if isinstance(value, tuple) else ()
+    if not isinstance(value, tuple):
+        return ()
+    return (len(value), *shape(value[0])) if isinstance(value[0], tuple) else (len(value),)
 
 
 def flat(value: Value) -> list[Decimal]:
-    return [each for row in value for each in flat(row)] if isinstance(value, tuple) else [value]
+    if not isinstance(value, tuple):
+        return [value]
+    return [each for row in value for each in flat(row)] if isinstance(value[0], tuple) else list(value)
 
 
 def each(function: Callable[..., Decimal], *values: Value) -> Value:
     """Apply it to each element. A number goes with every element."""
-    shapes = {shape(value) for value in values} - {()}
-    if not shapes:
+    if tuple not in map(type, values):
         return function(*values)
+    shapes = {shape(value) for value in values} - {()}
     if len(shapes) > 1:
         raise ShapeError("it combines arrays of different shapes")
-    rows = (value if isinstance(value, tuple) else [value] * min(shapes)[0] for value in values)
-    return tuple(each(function, *row) for row in zip(*rows, strict=True))
+    size, *inner = shapes.pop()
+    rows = [value if isinstance(value, tuple) else [value] * size for value in values]
+    return tuple(map(partial(each, function) if inner else function, *rows))
 
 
 def add(left: Value, right: Value) -> Value:
@@ -44,7 +50,7 @@ def multiply(left: Value, right: Value, is_dot: bool = False) -> Value:
     if shape(left)[-1] != len(right):
         raise ShapeError("it multiplies arrays whose shapes do not fit")
     if ranks[0] == 2:
-        product = tuple(multiply(row, right, True) if ranks[1] == 1 else _row_times(row, right) for row in left)
+        product = tuple((_dot if ranks[1] == 1 else _row_times)(row, right) for row in left)
         return flat(product)[0] if shape(product) in ((1,), (1, 1)) else product
     return _dot(left, right) if ranks[1] == 1 else _row_times(left, right)
 

@@ -64,7 +64,8 @@ def compare(theirs: Quantity, wanted: Quantity, points: Sequence[Point], close: 
                 break
             continue
         try:
-            result = _compare_at(theirs, wanted, right, point, close)
+            with precision(DIGITS):
+                result = _compare_at(theirs, wanted, right, point, close)
         except UndefinedError as error:
             reason = f"it has no value, because {error}"
             result = Comparison(None, reason, point, is_misshapen=isinstance(error, ShapeError))
@@ -146,11 +147,12 @@ def _allowing_for_decimals(
     for point in points:
         try:
             value, right = at(measure(tree), point)[0], at(wanted, point)[0]
-            slack = sum(_gap(value, at(quantity, point)[0]) for quantity in nudged)
+            with precision(DIGITS):
+                slack = sum(_gap(value, at(quantity, point)[0]) for quantity in nudged)
+                if _gap(value, right) > slack * Decimal("1.05") + CLOSE:
+                    return None
         except UndefinedError:
             continue
-        if _gap(value, right) > slack * Decimal("1.05") + CLOSE:
-            return None
     shortest = [node for node in decimals if _digits(node) < _FLOAT_DIGITS]
     is_float = len(shortest) < len(decimals) and compare(measure(tree), wanted, points, Decimal("1e-11")).same
     return SAME if is_float else Comparison(None, ROUNDED)
