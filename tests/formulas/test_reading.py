@@ -128,7 +128,7 @@ def test_what_is_beyond_the_limits_goes_to_a_marker(text):
         ("root", "|x| + sin(pi)", True),
         ("root", "1e60*log(1 + 1e-60*|x|)", True),
         ("root", "|x| + 1e-20", False),
-        ("root", "9^9^9^9", False),
+        ("root", "9**9**9", False),
         ("root", "min(|x|, 2.9)", None),
         ("root", "min(|x|, 29/10)", False),
         ("urn", "0.0667", None),
