@@ -113,7 +113,9 @@ class ClusterEngine:
 def _receive(pickled: bytes, digest: str) -> Job:
     job: Job = pickle.loads(pickled)
     if job.digest() != digest:
-        raise CourseError("A worker has another version of autograder. Install the same one on every machine.")
+        raise CourseError(
+            "A worker has another version of autograder, or lacks the notebook's kernel. Install the same everywhere."
+        )
     return job
 
 
