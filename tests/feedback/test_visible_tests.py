@@ -61,6 +61,8 @@ STYLES = {
     ),
     "if f(3) != 6:\n    raise RuntimeError('wrong')": ("f(3) is 9", "6", ""),
     "def try_one(n):\n    assert f(n) == n + n\ntry_one(2)\ntry_one(7)": ("f(n) is 49", "14", "n is 7"),
+    "import contextlib, io\nout = io.StringIO()\nwith contextlib.redirect_stdout(out):\n    print(f(3))\n"
+    "assert out.getvalue().strip() == '6'": ("out.getvalue().strip() is '9'", "'6'", ""),
     "assert f(3) < 7": ("", "", "f(3) is 9"),
     "check_it(f(3), 6)": ("", "", "f(3) is 9"),
     "assert_raises(ValueError, f, -1)": ("no error", "raises ValueError", ""),
@@ -131,6 +133,7 @@ def test_a_test_comes_with_the_lines_that_set_it_up(graded):
     assert graded[0]["long"].call == "b = 2\na = b + 1\nassert f(a) == 6  # fails here"
     assert (graded[0]["v0"].call, graded[0]["v0"].cause) == ("assert f(3) == 6, 'try 3'", "try 3")
     assert graded[0]["v3"].call == list(STYLES)[3]
+    assert any("redirect_stdout" in finding.call for finding in graded[0].values())
 
 
 def test_a_hidden_tests_message_is_shown_only_if_it_is_a_fixed_hint(graded):

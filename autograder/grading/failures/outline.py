@@ -144,12 +144,14 @@ def _bound(statement: ast.stmt) -> set[str]:
 
 
 def _may_change(statement: ast.stmt, variables: set[str]) -> set[str]:
-    """The names whose objects it may change: by `table[key] = 1`, `stack.pop()` or a call made for its effect."""
+    """The names whose objects it may change: by `table[key] = 1`, `stack.pop()`, or code that is run for its effect."""
     if _defines(statement):
         return set()
     if isinstance(statement, ast.Expr) and not re.search("assert|print|check|test", called(statement.value)):
         return names_in(statement) - {called(statement.value)}
     nodes = list(ast.walk(statement))
+    if hasattr(statement, "body") and not any(isinstance(each, ast.Assert) for each in nodes):
+        return variables & names_in(statement)
     methods = [each.func for each in nodes if isinstance(each, ast.Call) and isinstance(each.func, ast.Attribute)]
     stores = [each for each in nodes if isinstance(getattr(each, "ctx", None), ast.Store)]
     return variables & {name for each in (*methods, *stores) for name in names_in(each)}
