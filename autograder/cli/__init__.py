@@ -1,7 +1,5 @@
 """The `autograder` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
-import atexit
-import gc
 import sys
 from typing import Annotated
 
@@ -9,6 +7,7 @@ import typer
 
 from autograder import __version__
 from autograder.cli import assignments, course, demo, grade, hub, lms, mark, report
+from autograder.cli.start_up import import_less
 
 app = typer.Typer(
     help="Grade nbgrader courses quickly and safely, and explain every lost point.",
@@ -36,11 +35,7 @@ def options(
 
 
 def main() -> None:
-    # An optional extra of jsonschema that nothing here uses. Importing it builds parsers for half a second.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # Importing nbgrader makes many objects and no garbage, so the collector would walk them for nothing.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    import_less()
     try:
         app()
     except Exception as error:
