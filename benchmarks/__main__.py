@@ -7,6 +7,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+import traceback
 from importlib.metadata import version
 from pathlib import Path
 
@@ -28,6 +29,21 @@ SECTIONS = {
     "mutants": mutants.caught,
 }
 
+
+def _print_section(name: str) -> bool:
+    """False if it failed, which must not cost the other sections their long run."""
+    start = time.monotonic()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            for *cells, met in SECTIONS[name](Path(folder)):
+                print("|", " | ".join([*cells, {True: "yes", False: "**no**", None: ""}[met]]), "|", flush=True)
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"`{name}` took {time.monotonic() - start:.0f} s.", file=sys.stderr)
+    return True
+
+
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - SECTIONS.keys():
         sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(SECTIONS)}.")
@@ -39,9 +55,5 @@ if __name__ == "__main__":
     machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
     print(f"{machine}, nbgrader {version('nbgrader')}\n")
     print("| Work | Ours | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
-    for name in sys.argv[1:] or SECTIONS:
-        start = time.monotonic()
-        with tempfile.TemporaryDirectory() as folder:
-            for *cells, met in SECTIONS[name](Path(folder)):
-                print("|", " | ".join([*cells, {True: "yes", False: "**no**", None: ""}[met]]), "|", flush=True)
-        print(f"`{name}` took {time.monotonic() - start:.0f} s.", file=sys.stderr)
+    if failed := [name for name in sys.argv[1:] or SECTIONS if not _print_section(name)]:
+        sys.exit(f"Failed: {', '.join(failed)}.")
