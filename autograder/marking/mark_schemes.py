@@ -22,7 +22,8 @@ _POINTS_LAST = re.compile(
 )
 _POINTS_WITHIN = re.compile(rf"(?P<text>.+?) *(?P<open>\**[(\[]){_AMOUNT}[)\]]\**[.;:,]?", re.I)
 _NEXT_CLAUSE = re.compile(
-    rf"(?:[.;,]| and) +(?:and )?(?=(?:award |give |deduct |subtract |[-+−])?(?:{_NUMBER}) ?(?:{_UNIT})(?::| for| if))",
+    rf"(?:[.;,]| and) +(?:and )?(?=(?:award |give |deduct |subtract |[-+−(\[])?"
+    rf"(?:{_NUMBER}) ?(?:{_UNIT})(?::| for| if|[)\]] \w))",
     re.I,
 )
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)]|\(?[a-z]\)|\((?:\d|[ivx]+)\)(?=.*[(\[]\d))\s+(?:\[[ x]\] )?")
@@ -33,9 +34,9 @@ _LABEL = re.compile(
 )
 _PLAINLY_POINTS = re.compile(rf"(?:^|[(\[]|: )\**\+?(?:{_NUMBER}) ?(?:{_UNIT})", re.I)
 _NO_CRITERION = re.compile(
-    r"(?i)\W*(?:each|apiece|(?:in )?total|overall|max(?:imum)?|out of|(?:part|question|exercise|problem|q) ?\w{1,2}\b)"
-    r"\W*(?:points|marks|score)?\W*"
+    r"(?i)\W*(?:each|apiece|(?:in )?total|overall|max(?:imum)?|out of)\W*(?:points|marks|score)?\W*"
 )
+_A_TITLE = re.compile(r"(?i)\W*(?:part|question|exercise|problem|q) ?\w{1,2}\W*")
 _VERBATIM = re.compile(r"\$\$.+?\$\$|\$[^$\n]+\$|`[^`\n]+`", re.S)
 _HIDDEN = 0xF0000  # private characters stand in for mathematics and code, whose numbers are not points
 _LONGEST_LINE = 1000
@@ -60,7 +61,7 @@ def criteria(text: str, worth: float, is_scheme: bool = False) -> list[Criterion
         verbatim.append(" ".join(found[0].split()))
         return chr(_HIDDEN + len(verbatim) - 1)
 
-    text = _VERBATIM.sub(hide, text)
+    text = re.sub(r"(?i)\bfull (?:marks|credit|points)(?=:| if| for)", f"{worth:g} points", _VERBATIM.sub(hide, text))
     label = _LABEL.search(text)
     lines = _lines(_LABEL.sub("", text if is_scheme or not label else text[label.start() :]))
     if is_scheme or label:
@@ -113,6 +114,7 @@ def _in_line(line: str, worth: float) -> list[Criterion]:
             found += within
         elif only := first or last or next(iter(within), None):
             found.append(only)
+    found = [each for each in found if not (each.points == worth and _A_TITLE.fullmatch(each.text))]
     return [each for each in found if _tidy(each.text) and not _NO_CRITERION.fullmatch(each.text)]
 
 
@@ -162,5 +164,5 @@ def _add_up(found: list[Criterion], total: float) -> bool:
 def _tidy(text: str) -> str:
     text = re.sub(r"^(?:[\s:;,.–—-]|and |for )+|[\s:;,.–—-]+$", "", text)
     text = text.replace("**", "") if text.count("**") % 2 else text
-    starts_with_a_word = re.match(r"a [a-z]{2}|[a-z]{2,}[ ,-]", text)  # and not with a name such as x or np.mean
+    starts_with_a_word = re.match(r"a [a-z]{2}|[a-z]{2,}(?:[ ,-]|$)", text)  # and not with a name such as x or np.mean
     return text[0].upper() + text[1:] if starts_with_a_word else text

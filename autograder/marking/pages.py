@@ -25,9 +25,12 @@ def render(name: str, /, **values: Any) -> str:
 
 
 def view_as_json(view: View, question: Question) -> dict[str, Any]:
+    from_source = {item.id for item in question.rubric}
     return {
         "worth": view.worth,
-        "items": [{"item": item, "html": _phrase(item.text)} for item in view.rubric.items],
+        "items": [
+            {"item": item, "html": _phrase(item.text), "original": item.id in from_source} for item in view.rubric.items
+        ],
         "notes": view.notes,
         "progress": render("progress.html", progress=view.progress, worth=view.worth),
         "html": render("answer.html", view=view, question=question, notices=_notices(view, question)),

@@ -35,6 +35,9 @@ SCHEMES = [
     ("- 1,5 Punkte: Ansatz\n- 1/2 point: Ergebnis", [("Ansatz", 1.5), ("Ergebnis", 0.5)]),
     ("1 point each:\n- Mean\n- Spread\n- Skew", [("Mean", 1), ("Spread", 1), ("Skew", 1)]),
     ("- Calls f(2)\n- Plots 100 points", [("Calls f(2)", 1.5), ("Plots 100 points", 1.5)]),
+    ("Full marks if both.\n1 mark if only one.", [("If both", 3), ("If only one", 1)]),
+    ("Question 2 (3 points)\nPart a: 2 points\nPart b: 1 point", [("Part a", 2), ("Part b", 1)]),
+    ("(1 mark) mean; (2 marks) variance", [("Mean", 1), ("Variance", 2)]),
     ("The best degree is 3, where the error is least.", []),
 ]
 

@@ -30,7 +30,10 @@ function tick(item) {
 }
 
 function giveFullMarks() {
-  const earned = areLevels() ? gains().filter((item) => item.points >= view.worth).slice(0, 1) : gains();
+  // An item that a marker added may describe a partly right answer, so it is included only if the points need it.
+  const isOriginal = (item) => view.items.some((each) => each.item === item && each.original);
+  const parts = gains().filter((item) => isOriginal(item) || Math.abs(total(gains()) - view.worth) < 1e-6);
+  const earned = areLevels() ? gains().filter((item) => item.points >= view.worth).slice(0, 1) : parts;
   Object.assign(draft, {items: earned.map((item) => item.id), full: true, adjustment: 0, decided: true});
 }
 
