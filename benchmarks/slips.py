@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.gradebook.book import current_records
 from autograder.integrations.scaffold import create_course
+from benchmarks.measure import Row
 from tests import courses
 
 
@@ -33,17 +34,15 @@ def verdicts(folder: Path) -> Iterator[tuple[str, str, str]]:
             advice = (record.advice or {}).get((notebook, item.cell))
             named = item.finding and (item.finding.misconception or "two mistakes" in (item.finding.pattern or ""))
             named = named or (advice and advice.slips)
-            located = advice and advice.fix
+            # To replace the whole function locates nothing.
+            located = advice and advice.fix and not {place.kind for place in advice.places} & {"approach", "unwritten"}
             how = "both" if named and located else "named" if named else "located" if located else "neither"
             yield function, label, "full marks" if item.status == "correct" else how
 
 
-if __name__ == "__main__":
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory() as scratch:
-        found = list(verdicts(Path(scratch)))
-    for function, label, how in found:
-        if how in ("neither", "full marks"):
-            print(f"{how}: {function}, {label}")
-    print(dict(Counter(how for *_, how in found)))
+def explained(folder: Path) -> Iterator[Row]:
+    counts = Counter(how for *_, how in verdicts(folder))
+    wrong = counts.total() - counts["full marks"]
+    share = 1 - counts["neither"] / wrong
+    detail = f"{counts['named'] + counts['both']} named, {counts['located'] + counts['both']} located"
+    yield Row(f"{wrong} simulated slips, named or located", f"{share:.0%} ({detail})", "", "", "90%", share >= 0.9)
