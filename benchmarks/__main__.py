@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import autograder
-from benchmarks import course, heavy, marking, mutants, plain, realistic, scale, student, submit_to_feedback
+from benchmarks import course, heavy, marking, mutants, plain, realistic, scale, slips, student, submit_to_feedback
 
 SECTIONS = {
     "realistic": realistic.small_classes,
@@ -27,6 +27,7 @@ SECTIONS = {
     "watch": submit_to_feedback.waits,
     "marking": marking.next_answer,
     "mutants": mutants.caught,
+    "slips": slips.explained,
 }
 
 
