@@ -21,7 +21,7 @@ _PROSE = re.compile(r"(?:[^\W_]|[\s,;:'’\"!?<>-]|\.(?!\S))*")
 
 class _Bounds(NamedTuple):
     values: int
-    count: int  # the largest integer argument, which may say how long the reference runs
+    integer: int  # the largest integer argument, which may say how long the reference runs
     texts: frozenset[str | bytes]
 
 
@@ -37,7 +37,7 @@ def _answer(part: Part, caller: Part, encoded: bytes) -> Any:
     except ValueError:
         return None
     bounds = _bounds(part, caller)
-    if count_values(arguments) > bounds.values or _largest_count(arguments) > bounds.count:
+    if count_values(arguments) > bounds.values or _largest_count(arguments) > bounds.integer:
         return None
     if not all(text in bounds.texts or _is_prose(text) for text in _texts(arguments)):
         return None
