@@ -23,7 +23,7 @@ plt.scatter(X[:, 0], X[:, 1], c=y, s=12); plt.xlabel("radius"); plt.ylabel("text
             "OUT = other - train.mean(axis=0)\nreturn OUT / train.std(axis=0)",
             [("train.mean", "other.mean"), ("std", "var"), ("mean(axis=0)", "mean()")],
             "assert standardise(X_train, X_test).shape == X_test.shape",
-            "assert np.allclose(standardise(np.array([[0, 1], [4, 3]]), np.array([[6, 2]])), [[2, 0]])",
+            "assert np.allclose(standardise(np.array([[0, 1], [4, 7]]), np.array([[6, 4]])), [[2, 0]])",
         ),
         Question(
             "fit_logistic(X, y, penalty)",
