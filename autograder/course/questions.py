@@ -25,8 +25,11 @@ def question_for(assignment: Assignment, notebook: SourceNotebook, test: Slot) -
     if not isinstance(spec, ChoiceSpec) or not test.answers:
         return None
     prose: list[Slot] = []
+    stem = spec.name.rpartition("_")[0]
     for slot in reversed(notebook.slots[: test.answers[-1]]):
-        if slot.role in ("answer", "test"):
+        # Answers such as `model_a` and `model_b` share one question if no text stands between them.
+        is_sibling = not prose and stem and all(name.startswith(f"{stem}_") for name in slot.names)
+        if slot.role in ("answer", "test") and not is_sibling:
             break
         if slot.kind == "markdown":
             prose.append(slot)

@@ -18,7 +18,8 @@ from autograder import Exercise, same_plot
 shapes = Exercise("shapes", "Shapes")
 shapes.choice("sides", right="b", wrong={"a": "That is a triangle.", "c": "That is a pentagon."})
 shapes.select_all("round_ones", right=["a", "c"], wrong={"b": "It has corners."})
-shapes.choice("corners", right="a", wrong={"b": "Count again."})
+shapes.choice("corners_1", right="a", wrong={"b": "Count again."})
+shapes.choice("corners_2", right="b", wrong={"a": "Count again."})
 
 
 @shapes.reference()
@@ -45,7 +46,7 @@ def drawing():
 QUESTIONS = {
     "sides": "How many sides has a square?\n\n- (a) three\n- (b) four\n- **(c)** five,\n  or more\n\nThink first.",
     "round_ones": "Which are round?\n\nA. a disc\nB. a cube\nC. a ball",
-    "corners": "Has a triangle (a) three corners or (b) four?",
+    "corners_1": "Has a triangle (a) three corners or (b) four?",
 }
 
 
@@ -57,14 +58,16 @@ def course(tmp_path_factory):
     answers = {
         "sides": "sides = 'c'",
         "round_ones": "round_ones = ['a', 'c']",
-        "corners": "corners = 'b'",
+        "corners_1": "corners_1 = 'b'",
+        "corners_2": "corners_2 = 'a'",
         "doubled": "def doubled(values):\n    return values + 2",
         "drawing": "import matplotlib.pyplot as plt\ndrawing, axes = plt.subplots()\naxes.plot([3, 2, 1]);",
     }
     cells = []
     for name in answers:
         answer = new_code_cell(f"### BEGIN SOLUTION\n{name} = None\n### END SOLUTION")
-        cells += [new_markdown_cell(QUESTIONS.get(name, "Write it.")), courses.tagged(answer, name, solution=True)]
+        cells += [new_markdown_cell(QUESTIONS[name])] if name in QUESTIONS else []
+        cells.append(courses.tagged(answer, name, solution=True))
         cells.append(courses.graded(f"{name}_test", "", f"from autograder import score\nscore({name!r})"))
     courses.make_course(root, cells, courses.PLUGIN)
     courses.submit(root, "s", courses.solved(root, **answers))
@@ -81,7 +84,7 @@ def test_a_question_is_shown_with_the_chosen_option(course):
     page = text_of(courses.feedback(course.root, "s"))
     assert "a square? Think first. (a)three (b)four (c)five, or more your choice" in page
     assert "Which are round? (a)a disc your choice (c)a ball your choice" in page
-    assert "three corners or (b) four? (b) your choice" in page
+    assert "three corners or (b) four? (b) your choice" in page and "four? (a) your choice" in page
     for anonymous in (False, True):
         report = text_of(write_report(ClassWork.read(course, "hw"), anonymous).read_text())
         assert "How many sides has a square?" in report and report.count("five, or more") == 2
