@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from math import inf
 from types import FrameType
 from typing import Any
 
@@ -18,10 +19,11 @@ class Meter:
     def __init__(self) -> None:
         self.steps = 0
         self.library_calls = 0  # to functions whose own lines are not counted
+        self.most_library_calls: float = inf
         self.visited: set[tuple[str, int]] | None = None  # if set, it gains the file and number of each line
 
     def run(self, limit: int, function: Callable[..., Any], *arguments: Any) -> Any:
-        steps, calls, visited = 0, 0, self.visited
+        steps, calls, visited, most_calls = 0, 0, self.visited, self.most_library_calls
 
         def on_line(frame: FrameType, event: str, _: object) -> Any:
             nonlocal steps
@@ -37,6 +39,8 @@ class Meter:
             if frame.f_code.co_filename.startswith(COUNTED):
                 return on_line
             calls += 1
+            if calls > most_calls:
+                raise TooManySteps
             return None
 
         before = sys.gettrace()

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 
 from autograder.sandbox.search.running import FAILURES, Bench
 from autograder.student.lines import Block
@@ -23,6 +24,7 @@ class Check:
     passes: Callable[[], bool]  # raises if the program does
     required: bool  # whether the score depends on it
     limit: int = _LEAST_LIMIT
+    most_calls: int = 50_000  # into libraries: a change may build a list that holds itself, which has no end to compare
 
 
 class Checker:
@@ -43,6 +45,7 @@ class Checker:
 
     def loss(self, check: Check, limit: int = 0) -> int:
         """Of the program that was loaded last."""
+        self.bench.meter.most_library_calls = inf if limit else check.most_calls
         try:
             return PASSES if self.bench.run(limit or check.limit, check.passes) else DIFFERS
         except AssertionError:
@@ -52,22 +55,19 @@ class Checker:
         except FAILURES:
             return RAISES
         finally:
+            self.bench.meter.most_library_calls = inf
             self.spent += _PER_RUN + self.bench.meter.steps + self.bench.meter.library_calls
 
     def passes(self, program: Program, checks: Iterable[Check]) -> bool:
         return self.load(program) and not any(map(self.loss, checks))
 
-    def passed_by_solution(self, model: Program, checks: Sequence[Check], most_steps: int) -> list[Check]:
-        """A part of a test may not work apart from the rest. The steps that each takes raise its limit.
-
-        There are none if the solution alone takes over `most_steps`, since the search could then try no change.
-        """
+    def passed_by_solution(self, model: Program, checks: Sequence[Check]) -> list[Check]:
+        """A part of a test may not work apart from the rest. The steps that each takes raise its limit."""
         passed = []
         for check in checks if self.load(model) else ():
             passed += [] if self.loss(check, _SOLUTION_LIMIT) else [check]
             check.limit += 10 * self.bench.meter.steps
-            if self.spent > most_steps:
-                return []
+            check.most_calls += 10 * self.bench.meter.library_calls
         return passed
 
     def allow_for(self, program: Program, checks: Sequence[Check]) -> None:
@@ -81,3 +81,4 @@ class Checker:
                     extra = 0  # an endless loop need only be waited for once
                     continue
             check.limit += 3 * self.bench.meter.steps
+            check.most_calls += 3 * self.bench.meter.library_calls

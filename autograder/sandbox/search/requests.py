@@ -96,7 +96,7 @@ def fix(
     checks = [_example_check(bench, _example(each)) for each in examples]
     checks += (graded := list(_case_checks(bench, spec) if spec else _test_checks(bench, tests)))
     checker = Checker(bench)
-    checks = checker.passed_by_solution(_blocks(model), checks, 2 * budget * len({c.function for c in checks}))
+    checks = checker.passed_by_solution(_blocks(model), checks)
     if not set(graded if spec else graded[-1:]) <= set(checks):  # then no fix could be checked as it is graded
         return {}
     order = list(
