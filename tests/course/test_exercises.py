@@ -95,4 +95,4 @@ def test_each_misconception_loses_points_and_is_named_with_a_counterexample(assi
         finding = part.explain(verdict, call_each(wrong, [case.arguments for case in part.showable]))
         assert verdict.share < 1
         assert finding.misconception == mistake
-        assert finding.call.startswith(name) and finding.try_next
+        assert finding.call.splitlines()[-1].startswith(name) and finding.try_next
