@@ -1,5 +1,8 @@
+from functools import cache
+
 import pytest
 from hypothesis import HealthCheck, settings
+from nbgrader import api
 
 pytest.register_assert_rewrite("tests.courses")
 
@@ -9,3 +12,6 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# nbgrader asks a new process for this constant whenever it makes a gradebook, which the tests do hundreds of times.
+api.get_alembic_version = cache(api.get_alembic_version)

@@ -1,6 +1,7 @@
 """The simulated class and the demo: what grading finds is what was planted."""
 
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -67,7 +68,8 @@ def test_the_json_and_the_page_count_the_same(graded_demo, chromium):
         """groups => groups.map(group => [group.closest('.part').querySelector('h3'),
             group.querySelector('.title'), group.querySelector('.count')].map(each => each.textContent))"""
     )
-    assert {(part, title.lower().replace(" ", "_")): int(count) for part, title, count in shown} == planted
+    named = ((part, re.sub(r"^\(\w\) ", "", title), count) for part, title, count in shown)  # less an option's letter
+    assert {(part, title.lower().replace(" ", "_")): int(count) for part, title, count in named} == planted
     page.locator(".reteach a").first.click()
     assert page.locator(".group[open]").count() == 1
     page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")

@@ -76,7 +76,7 @@ def test_a_scratch_cell_costs_nothing_and_keeps_its_imports(tmp_path, name):
 def test_a_submission_past_the_size_limit_is_refused_by_name(tmp_path):
     root = courses.make_course(tmp_path, settings=LIMITS)
     courses.submit(root, "s", courses.solved(root)).with_name("video.mp4").write_bytes(bytes(3 * 2**20))
-    assert "limit is 1 MB. The largest file is video.mp4" in courses.grade(root).not_graded["s"]
+    assert "submission_mb is 1. The largest file is video.mp4" in courses.grade(root).not_graded["s"]
 
 
 def test_busy_cores_change_no_score(tmp_path):
