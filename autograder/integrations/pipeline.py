@@ -19,9 +19,11 @@ def grade(course: Course, assignment: str, options: Options | None = None, engin
     assignment = course.require(assignment)
     feedback = FeedbackWriter(course, assignment, options.force)
     missing: list[str] = []
+    doubts: list[str] = []
 
     def publish(record: Record, graded: bool) -> None:
         feedback.write(record)
+        doubts.extend(_doubts(record))
         if graded and record.result and not record.held:
             names = record.result.missing
             missing.extend(f"{record.student} did not hand in {name}.ipynb, which scores 0." for name in names)
@@ -31,7 +33,18 @@ def grade(course: Course, assignment: str, options: Options | None = None, engin
 
     summary = Classroom(course, assignment, options).grade(engine or LocalEngine(warm_sandbox()), publish)
     summary.warnings += [*missing, *remove_old_model_answers(course)]
+    if doubts:
+        count = "1 tested part waits" if len(doubts) == 1 else f"{len(doubts)} tested parts wait"
+        summary.warnings.append(f"{count} for a marker, with no score. The first is {min(doubts)}")
     return summary
+
+
+def _doubts(record: Record) -> Iterator[str]:
+    """The parts that the grader could not decide and that nobody has marked yet, each with the reason."""
+    for notebook, item in record.result.items if record.result and not record.held else ():
+        mark = record.marks.get((notebook, item.cell))
+        if item.status == "manual" and item.finding and mark and mark.points is None:
+            yield f"{record.student}'s {item.cell}: {item.finding.summary}"
 
 
 def notices(summary: Summary) -> Iterator[tuple[str, str]]:
