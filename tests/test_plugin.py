@@ -42,7 +42,7 @@ def test_the_buttons_work_inside_a_servers_event_loop(root):
     assert [each["success"] for each in asyncio.run(click())] == [True, True]
     assert courses.totals(root) == {"renamed": 8}
     marked = (root / "autograded/renamed/hw/sheet.ipynb").read_text()
-    assert "use Bayes" in marked and "<script" not in marked and "use Bayes" not in courses.feedback(root, "renamed")
+    assert "<script" not in marked and "use Bayes" not in marked + courses.feedback(root, "renamed")
 
 
 def test_model_answers_stay_out_where_stock_feedback_would_show_them(root):
