@@ -2,6 +2,7 @@
 
 import io
 import math
+import signal
 
 import numpy as np
 import pytest
@@ -83,7 +84,10 @@ def test_the_function_at_fault_is_the_one_named(shell):
         assert words in view.words.value
 
 
-def test_an_endless_loop_in_a_new_definition_does_not_hold_the_kernel(shell, monkeypatch):
+def test_an_endless_loop_in_a_new_definition_does_not_hold_the_kernel(shell, monkeypatch, request):
+    # A kernel has this handler while a cell runs. Tests that were started in the background ignore the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     view = watched(shell, "def outer(): return 1.0")
     with monkeypatch.context() as patch:
         patch.setattr(watching, "PATIENCE", 0.05)
