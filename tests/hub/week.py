@@ -1,5 +1,6 @@
 """What happens to a Hub in an ordinary week. The one test that has a real Hub goes through these."""
 
+import json
 import re
 import shlex
 import shutil
@@ -29,12 +30,28 @@ def terminal(page):
     menu(page, "File", "New Launcher")
     with page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
         page.locator(".jp-LauncherCard", has_text="Terminal").first.click()
-    page.locator(".xterm-helper-textarea").focus()
+    printed = []
+    opened.value.on("framereceived", lambda frame: printed.append(json.loads(frame)[-1]))
+
+    def shows(awaited, seconds):
+        """Text may come in several frames."""
+        for _ in range(seconds * 10):
+            if awaited in "".join(each for each in printed if isinstance(each, str)):
+                return True
+            page.wait_for_timeout(100)
+        return False
+
+    def enter(line):
+        printed.clear()
+        page.locator(".xterm-helper-textarea").last.focus()
+        page.keyboard.type(f"{line}\n", delay=10)
 
     def type_in(line, awaited):
-        with opened.value.expect_event("framereceived", lambda frame: awaited in frame):
-            page.keyboard.type(f"{line}\n", delay=10)
+        enter(line)
+        assert shows(awaited, 60), printed
 
+    # Keys that are typed before the shell is ready are lost.
+    assert any(enter("\necho ready-$((6 * 7))") or shows("ready-42", 5) for _ in range(20)), printed
     yield type_in
     shoot(page, "terminal")
     page.get_by_role("tab", name="Formgrader").click()
