@@ -16,6 +16,17 @@ from tests.hub.pages import log_in, menu, shoot
 
 NEW_PASSWORD = "seven-green-lanterns-41"
 
+# Lab moves the focus while it restores a workspace, so keys go to the terminal's own socket and not to the page.
+_SEND = """([url, text]) => new Promise((resolve, reject) => {
+  const socket = new WebSocket(url);
+  socket.onerror = () => reject(new Error("the terminal refused the connection"));
+  socket.onmessage = () => {
+    socket.onmessage = null;
+    socket.send(JSON.stringify(["stdin", text]));
+    setTimeout(() => resolve(socket.close()), 300);
+  };
+})"""
+
 
 def find_the_course_in_course_list(hub, page):
     menu(page, "Nbgrader", "Course List")
@@ -43,15 +54,14 @@ def terminal(page):
 
     def enter(line):
         printed.clear()
-        page.locator(".xterm-helper-textarea").last.focus()
-        page.keyboard.type(f"{line}\n", delay=10)
+        page.evaluate(_SEND, [opened.value.url, f"{line}\r"])
 
     def type_in(line, awaited):
         enter(line)
         assert shows(awaited, 60), printed
 
     # Keys that are typed before the shell is ready are lost.
-    assert any(enter("\necho ready-$((6 * 7))") or shows("ready-42", 5) for _ in range(20)), printed
+    assert any(enter("echo ready-$((6 * 7))") or shows("ready-42", 5) for _ in range(20)), printed
     yield type_in
     shoot(page, "terminal")
     page.get_by_role("tab", name="Formgrader").click()
