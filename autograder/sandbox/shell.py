@@ -110,6 +110,11 @@ class Shell(InteractiveShell):
         place = next((i for i, entry in enumerate(sys.path) if entry.endswith("-packages")), len(sys.path))
         sys.path[place:place] = ["", work]
 
+    def should_run_async(self, raw_cell: str, **known: Any) -> bool:
+        """IPython compiles the cell an extra time to find out."""
+        code = known.get("transformed_cell") or raw_cell
+        return ("await" in code or "async" in code) and super().should_run_async(raw_cell, **known)
+
     def transform_ast(self, node: ast.AST) -> Any:
         as_meant(node, self.meant)
         return super().transform_ast(node)

@@ -1,6 +1,7 @@
 """Call a function on one case and record what happened, as plain data."""
 
 import io
+import linecache
 import threading
 import traceback
 import warnings
@@ -59,12 +60,12 @@ def quietly() -> Iterator[Sink]:
 
 def call_each(function: Callable[..., Any], cases: Iterable[Sequence[Any]], home: str = "") -> list[Outcome]:
     """A crash is reported at its last line in the file `home`, which is the function's own unless given."""
-    home = home or getattr(getattr(function, "__code__", None), "co_filename", "")
     with quietly() as sink:
-        return [_call(function, arguments, sink, home) for arguments in cases]
+        return [call_one(function, arguments, sink, home) for arguments in cases]
 
 
-def _call(function: Callable[..., Any], arguments: Sequence[Any], sink: Sink, home: str) -> Outcome:
+def call_one(function: Callable[..., Any], arguments: Sequence[Any], sink: Sink, home: str = "") -> Outcome:
+    """With stdout already going to the `sink`."""
     copies = [fresh(argument) for argument in arguments]
     sink.used = False
     try:
@@ -72,11 +73,18 @@ def _call(function: Callable[..., Any], arguments: Sequence[Any], sink: Sink, ho
         if count_values(value) > MAX_VALUES:
             raise TooLargeError
     except (Exception, SystemExit) as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == home]
-        line, number = ((frames[-1].line or "")[:MAX_TEXT], frames[-1].lineno or 0) if frames else ("", 0)
+        home = home or getattr(getattr(function, "__code__", None), "co_filename", "")
+        numbers = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == home]
+        number = (numbers and numbers[-1]) or 0
+        line = _line_of(home, number)[:MAX_TEXT] if number else ""
         return Outcome(None, type(error).__name__, str(error)[:MAX_TEXT], line, line_number=number)
     changed = any(
         isinstance(before, np.ndarray) and before.tobytes() != after.tobytes()
         for before, after in zip(arguments, copies, strict=True)
     )
     return Outcome(value, printed=sink.used, changed_input=changed)
+
+
+def _line_of(file: str, number: int) -> str:
+    linecache.checkcache(file)
+    return linecache.getline(file, number).strip()

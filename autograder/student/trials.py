@@ -26,7 +26,7 @@ class Trial:
 
     def attempt(self, answer: Any) -> Callable[..., Any]:
         """A function of one case's arguments."""
-        return answer if self == Trial() else _Attempt(self, answer)
+        return answer if vars(self) == _USUAL else _Attempt(self, answer)
 
     def probe_call(self, name: str, arguments: str) -> str:
         """Code that runs the author's probe on an answer."""
@@ -36,12 +36,14 @@ class Trial:
         return f"({self.shown})({given})"
 
     def to_data(self) -> dict[str, Any]:
-        usual = vars(Trial())
-        return {name: to_data(value) for name, value in vars(self).items() if value != usual[name]}
+        return {name: to_data(value) for name, value in vars(self).items() if value != _USUAL[name]}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Trial":
         return cls(**{name: from_data(value, trusted=True) for name, value in data.items()})
+
+
+_USUAL = vars(Trial())
 
 
 def request_data(trial: Trial, cases: Sequence[Sequence[Any]]) -> Any:

@@ -25,7 +25,7 @@ from autograder.student.spec import Case, dump_specs
 from autograder.student.values import count_values
 
 _BUDGET = 2_800_000  # steps
-_BUDGET_IF_NAMED = 150_000  # a listed misconception already says what is wrong, so only an easy fix is worth finding
+_BUDGET_IF_NAMED = 120_000  # a listed misconception already says what is wrong, so only an easy fix is worth finding
 _EXAMPLES_CHECKED = 24  # for each function, beside the tests, so that a fix does not merely suit a few of them
 _MOST_ADDED = 50  # lines
 _CONDENSED = 10  # of the shortest right answers, beside the solution

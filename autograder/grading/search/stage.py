@@ -1,11 +1,11 @@
 """Search a class's wrong answers, each distinct program once, and store the advice beside the scores."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 
@@ -23,7 +23,8 @@ from autograder.grading.search.locating import advice_from
 from autograder.grading.search.questions import Program, Question, WorkCell, questions_in
 from autograder.grading.search.slicing import Placed
 
-_BATCH_SIZE = 300  # students whose notebooks are in memory at once
+_BATCH_SIZE = 50  # students whose advice is stored together
+_BATCHES_IN_HAND = 6  # so that the next searches run while one batch's pages are written
 _CLASSMATES = 1000  # the first so many, by id, are looked at for right answers
 _MOST_RIGHT, _MOST_REPEATS = 150, 25  # different right programs to collect, and how many in a row may bring nothing new
 
@@ -58,6 +59,13 @@ class _Wrong:
         return any(item.finding and item.finding.misconception for item in self.items)
 
 
+@dataclass
+class _Batch:
+    records: Mapping[str, Record]
+    keys: dict[_Wrong, str]  # of each one's search
+    new: list[str]  # the searches that were started for it
+
+
 class ClassSearch:
     def __init__(
         self,
@@ -73,55 +81,74 @@ class ClassSearch:
         self._name = job.assignment.name
         self._questions = questions_in(job.assignment)
         self._briefs: dict[Question, Future[Brief]] = {}
-        self._found: dict[str, Found] = {}
-        self._cells: dict[tuple[str, str], list[WorkCell]] = {}
+        self._found: dict[str, Future[Found]] = {}
+        self._work = lru_cache(maxsize=_BATCH_SIZE * _BATCHES_IN_HAND)(self._read_work)
         self.faults: dict[str, str] = {}  # by student, whose search is tried again on the next run
 
     def advise(self, students: Sequence[str]) -> Iterator[Record]:
         """Their records, each once its advice is stored."""
+        waiting = deque(students[start : start + _BATCH_SIZE] for start in range(0, len(students), _BATCH_SIZE))
+        in_hand, done = deque[tuple[Sequence[str], _Batch]](), 0
         with ThreadPoolExecutor(self._engine.width) as threads:
             try:
-                for start in range(0, len(students), _BATCH_SIZE):
-                    batch = students[start : start + _BATCH_SIZE]
-                    try:
-                        self._advise(threads, batch)
-                    except Exception as error:  # their feedback must still be written
-                        self.faults |= dict.fromkeys(batch, repr(error))
-                    yield from current_records(self._course, self._name, batch).values()
-                    self._cells.clear()
+                while waiting or in_hand:
+                    while waiting and len(in_hand) < _BATCHES_IN_HAND:
+                        batch = _Batch({}, {}, [])
+                        with self._noting_faults(theirs := waiting.popleft()):
+                            batch = self._start(threads, theirs)
+                        in_hand.append((theirs, batch))
+                    theirs, batch = in_hand.popleft()
+                    with self._noting_faults(theirs):
+                        self._store(batch)
+                    yield from current_records(self._course, self._name, theirs).values()
+                    self._on_progress(done := done + len(theirs), len(students))
             finally:
                 threads.shutdown(cancel_futures=True)
 
-    def _advise(self, threads: ThreadPoolExecutor, students: Sequence[str]) -> None:
+    @contextmanager
+    def _noting_faults(self, students: Sequence[str]) -> Iterator[None]:
+        """Their scores stand, and their feedback must still be written."""
+        try:
+            yield
+        except Exception as error:
+            self.faults |= dict.fromkeys(students, repr(error))
+
+    def _start(self, threads: ThreadPoolExecutor, students: Sequence[str]) -> _Batch:
         records = current_records(self._course, self._name, students)
-        wrong = {each: self._key(each) for record in records.values() for each in self._wrong(record)}
+        keys = {each: self._key(each) for record in records.values() for each in self._wrong(record)}
         if not self._force:
-            with reading(self._course) as book:
-                stored = {key: book.recall(key) for key in set(wrong.values()) - self._found.keys()}
-            self._found |= {key: msgspec.convert(data, Found) for key, data in stored.items() if data is not None}
-        new = {key: each for each, key in wrong.items() if key not in self._found}
+            self._recall(set(keys.values()) - self._found.keys())
+        new = {key: each for each, key in keys.items() if key not in self._found}
         for question in dict.fromkeys(each.question for each in new.values()):  # before any search that waits for one
             if question not in self._briefs:
                 self._briefs[question] = threads.submit(
                     self._engine.perform, self._job, prepare, question, self._right(question)
                 )
-        running = {key: threads.submit(self._search, each) for key, each in new.items()}
-        advice: dict[str, dict[CellKey, Advice]] = {student: {} for student in records}
-        for done, _ in enumerate(as_completed(running.values()), 1):
-            self._on_progress(done, len(running))
-        for each, key in wrong.items():
-            try:
-                found = self._found[key] = running[key].result() if key in running else self._found[key]
+        self._found |= {key: threads.submit(self._search, each) for key, each in new.items()}
+        return _Batch(records, keys, list(new))
+
+    def _recall(self, keys: Collection[str]) -> None:
+        if keys:
+            with reading(self._course) as book:
+                stored = {key: data for key in keys if (data := book.recall(key)) is not None}
+            for key, data in stored.items():
+                found = msgspec.convert(data, Found)
+                self._found.setdefault(key, Future()).set_result(found)
+
+    def _store(self, batch: _Batch) -> None:
+        """Waits for its searches."""
+        advice: dict[str, dict[CellKey, Advice]] = {student: {} for student in batch.records}
+        for each, key in batch.keys.items():
+            with self._noting_faults([each.student]):
                 for item in each.items:
-                    given = advice_from(found, each.origins, each.cells, item.answer_cells)
+                    given = advice_from(self._found[key].result(), each.origins, each.cells, item.answer_cells)
                     advice[each.student][each.question.notebook.name, item.cell] = given
-            except Exception as error:  # the scores stand, and so does the rest of the advice
-                self.faults[each.student] = repr(error)
+        found = {key: self._found[key].result() for key in batch.new if not self._found[key].exception()}
         with writing(self._course) as book:
-            book.save_searches(
-                self._name, {key: msgspec.to_builtins(self._found[key]) for key in new if key in self._found}
+            book.save_searches(self._name, msgspec.to_builtins(found))
+            book.save_advice(
+                self._name, [(batch.records[s], each) for s, each in advice.items() if s not in self.faults]
             )
-            book.save_advice(self._name, [(records[s], parts) for s, parts in advice.items() if s not in self.faults])
 
     def _search(self, wrong: _Wrong) -> Found:
         brief = self._briefs[wrong.question].result()
@@ -164,15 +191,13 @@ class ClassSearch:
                 break
         return programs
 
-    def _work(self, student: str, notebook: str) -> list[WorkCell]:
+    def _read_work(self, student: str, notebook: str) -> list[WorkCell]:
         """The code as it was graded, which is after any repair."""
-        if (student, notebook) not in self._cells:
-            cells = []
-            with suppress(OSError, msgspec.DecodeError):
-                path = self._course.path("autograded", self._name, student) / f"{notebook}.ipynb"
-                cells = msgspec.json.decode(path.read_bytes(), type=_Notebook).cells
-            self._cells[student, notebook] = [_work_cell(cell) for cell in cells if cell.cell_type == "code"]
-        return self._cells[student, notebook]
+        cells = []
+        with suppress(OSError, msgspec.DecodeError):
+            path = self._course.path("autograded", self._name, student) / f"{notebook}.ipynb"
+            cells = msgspec.json.decode(path.read_bytes(), type=_Notebook).cells
+        return [_work_cell(cell) for cell in cells if cell.cell_type == "code"]
 
 
 def _work_cell(cell: _Cell) -> WorkCell:

@@ -1,6 +1,8 @@
 """What the judge may ask. All that a fork has been given so far says who may hear its answer."""
 
 import json
+import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -147,13 +149,16 @@ def _test_checks(bench: Bench, tests: list[list[str]]) -> Iterator[Check]:
 
 
 def _case_checks(bench: Bench, text: str) -> Iterator[Check]:
-    from autograder.student.spec import Case, load_specs  # only a course that uses `score` is sure to have NumPy
+    from autograder.student.calls import Sink, call_one  # only a course that uses `score` is sure to have NumPy
+    from autograder.student.spec import Case, load_specs
     from autograder.student.values import count_values
 
     (spec,) = load_specs(text).values()
+    sys.stdout = sys.stderr = sink = Sink()  # for good, since this fork does nothing else
+    warnings.simplefilter("ignore")
 
     def passes(case: Case) -> bool:
-        (outcome,) = spec.trial.run(bench.names[spec.name], [case.arguments])
+        outcome = call_one(spec.trial.attempt(bench.names[spec.name]), case.arguments, sink)
         if not (passed := spec.passes(case, outcome)) and outcome.error:
             raise NameError if outcome.error in ("NameError", "UnboundLocalError") else RuntimeError
         return passed

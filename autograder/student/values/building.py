@@ -25,6 +25,7 @@ from .types import (
 )
 
 RECIPE_FILE = "<exercise>"
+_COLLECTIONS = (list, tuple, set, frozenset)
 _UNCHANGING = {type(None), bool, int, float, str}
 # A dtype's name may be forged, so only these are handed to pandas.
 _PANDAS_TYPES = re.compile(r"U?Int\d+|Float\d+|boolean|string|period\[[\w-]+\]|interval\[[\w\[\], ]+\]")
@@ -37,7 +38,7 @@ def fresh(value: Any) -> Any:
         return value
     if isinstance(value, np.ndarray):
         return value.copy()
-    if isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, _COLLECTIONS):
         return type(value)([fresh(item) for item in value])
     if isinstance(value, dict):
         return {fresh(key): fresh(item) for key, item in value.items()}

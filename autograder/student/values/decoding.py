@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 import re
-from base64 import b64decode
+from binascii import a2b_base64
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from .encoding import BARE
 from .reading import MOST_DIGITS, is_modest
 from .types import (
     MAX_DEPTH,
@@ -35,13 +34,15 @@ from .types import (
 
 _REAL = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)")
 _OTHER = re.compile(r"complex(64|128)|(datetime|timedelta)64(\[\d{0,4}[A-Za-z]{1,2}\])?")
+_SCALARS = (float, int, str)
+_SCALAR_TYPES = {type(None), bool, *_SCALARS}
 _UNITS = ("", *NANOSECONDS, *MONTHS)
 
 
 def from_data(data: Any, trusted: bool = False) -> Any:
     """Anything malformed raises ValueError. Only `trusted` data, an author's, may hold code."""
     try:
-        return data if type(data) in BARE else _Reader(trusted).read(data, 0)
+        return data if type(data) in _SCALAR_TYPES else _Reader(trusted).read(data, 0)
     except (TypeError, ArithmeticError, RecursionError) as error:
         raise ValueError("not plain data") from error
 
@@ -59,30 +60,32 @@ class _Reader:
             raise ValueError("too large")
 
     def read(self, data: Any, depth: int) -> Any:
-        if data is None or isinstance(data, float | int | str):
+        if data is None or isinstance(data, _SCALARS):
             return data
         if depth > MAX_DEPTH + 10:
             raise ValueError("nested too deeply")
         if isinstance(data, list):
             return self._each(data, depth)
-        match data:
-            case {"dict": dict(items)}:
-                return dict(zip(map(str, items), self._each(list(items.values()), depth), strict=True))
-            case {"array": [str(dtype), list(shape), str(text)]} if _REAL.fullmatch(dtype):
+        if not isinstance(data, dict) or len(data) != 1:
+            raise ValueError("not plain data")
+        ((tag, parts),) = data.items()
+        match tag, parts:
+            case "array", [str(dtype), list(shape), str(text)] if _REAL.fullmatch(dtype):
                 return self._array(dtype, shape, text)
-            case {"cells": [str(dtype), list(shape), stored, categories, bool(ordered)]}:
+            case "dict", dict():
+                return dict(zip(map(str, parts), self._each(list(parts.values()), depth), strict=True))
+            case "cells", [str(dtype), list(shape), stored, categories, bool(ordered)]:
                 return self._cells(dtype, shape, stored, self.read(categories, depth + 1), ordered, depth)
-            case {"table": [index, columns, list(cells), *more]}:
+            case "table", [index, columns, list(cells), *more]:
                 labels = self._labels(index, depth), None if columns is None else self._labels(columns, depth)
                 return self._table(*labels, self._each(cells, depth), *self._each(more, depth))
-            case dict() if len(data) == 1:
-                ((tag, parts),) = data.items()
-                return self._composed(tag, self._each(parts, depth)) if isinstance(parts, list) else _atom(tag, parts)
-        raise ValueError("not plain data")
+        return self._composed(tag, self._each(parts, depth)) if isinstance(parts, list) else _atom(tag, parts)
 
     def _each(self, items: list[Any], depth: int) -> list[Any]:
         self._spend(len(items))
-        return list(items) if BARE.issuperset(map(type, items)) else [self.read(item, depth + 1) for item in items]
+        if _SCALAR_TYPES.issuperset(map(type, items)):
+            return list(items)
+        return [self.read(item, depth + 1) for item in items]
 
     def _composed(self, tag: str, parts: list[Any]) -> Any:
         match tag, parts:
@@ -109,13 +112,18 @@ class _Reader:
         return keys
 
     def _shape(self, shape: list[Any]) -> tuple[int, ...]:
-        if not 0 < len(shape) <= 32 or not all(type(size) is int and 0 <= size <= MAX_VALUES for size in shape):
+        rows = 1
+        for size in shape[:32]:
+            if type(size) is not int or not 0 <= size <= MAX_VALUES:
+                raise ValueError("not a shape")
+            rows *= size or 1  # an empty array can still have any number of rows
+        if not 0 < len(shape) <= 32:
             raise ValueError("not a shape")
-        self._spend(math.prod(size or 1 for size in shape))  # an empty array can still have any number of rows
+        self._spend(rows)
         return tuple(shape)
 
     def _array(self, dtype: str, shape: list[Any], text: str) -> Array:
-        array = np.frombuffer(b64decode(text), "uint8" if dtype == "bool" else dtype).reshape(self._shape(shape))
+        array = np.frombuffer(a2b_base64(text), "uint8" if dtype == "bool" else dtype).reshape(self._shape(shape))
         return array.astype(dtype)
 
     def _cells(self, dtype: str, shape: list[Any], stored: Any, categories: Any, ordered: bool, depth: int) -> Cells:
@@ -168,9 +176,9 @@ def _atom(tag: str, text: Any) -> Any:
         case "int", str():
             return int(text, 16)
         case "text", str():
-            return b64decode(text).decode(errors="surrogatepass")
+            return a2b_base64(text).decode(errors="surrogatepass")
         case "bytes", str():
-            return b64decode(text)
+            return a2b_base64(text)
         case "decimal", str() if len(text) < 2 * MOST_DIGITS and is_modest(number := Decimal(text)):
             return number
         case "time", str():

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from base64 import b64encode
+from binascii import b2a_base64
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -23,19 +23,20 @@ from .types import (
     Raised,
     Recipe,
     Table,
+    name_of,
 )
 
-BARE = {type(None), bool, float}
+_BARE = {type(None), bool, float}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def to_data(value: Any) -> Any:
     """Numbers, text and lists stay as they are. Anything else becomes {tag: its parts}."""
     kind = type(value)
-    if kind in BARE or (kind is int and -(2**63) <= value < 2**63) or (kind is str and _is_clean(value)):
+    if kind in _BARE or (kind is int and -(2**63) <= value < 2**63) or (kind is str and _is_clean(value)):
         return value
     if kind is list:
-        return value if BARE.issuperset(map(type, value)) else [to_data(item) for item in value]
+        return value if _BARE.issuperset(map(type, value)) else [to_data(item) for item in value]
     if kind is dict and all(type(key) is str and _is_clean(key) for key in value):
         return {"dict": {key: to_data(item) for key, item in value.items()}}
     tag, parts = _WRITERS[kind]
@@ -51,7 +52,7 @@ def _all(*values: Any) -> list[Any]:
 
 
 def _text(content: bytes) -> str:
-    return b64encode(content).decode()
+    return b2a_base64(content, newline=False).decode()
 
 
 def _members(members: Any) -> list[Any]:
@@ -70,7 +71,7 @@ _WRITERS: dict[type, tuple[str, Callable[[Any], Any]]] = {
     set: ("set", _members),
     frozenset: ("frozenset", _members),
     dict: ("pairs", lambda pairs: _all(list(pairs), list(pairs.values()))),
-    np.ndarray: ("array", lambda array: [array.dtype.name, list(array.shape), _text(array.tobytes())]),
+    np.ndarray: ("array", lambda array: [name_of(array.dtype), list(array.shape), _text(array.tobytes())]),
     Opaque: ("opaque", lambda opaque: ascii(opaque.type_name)[1:-1]),
     Raised: ("raised", lambda raised: raised.name),
     Missing: ("missing", lambda gap: gap.name),

@@ -26,26 +26,32 @@ from .types import (
     Raised,
     Table,
     TooLargeError,
+    name_of,
     numpy_time,
 )
 
 EPOCH = dt.datetime(1970, 1, 1)
 MOST_DIGITS = 10_000  # of a fraction or a decimal; one with more is read as a float
 _AS_THEY_ARE = {type(None), bool, int, float, complex}
-_ALREADY_PLAIN = (Cells, Duration, Interval, Missing, Moment, Opaque, Period, Raised, Table)
+_AS_THEY_ARE |= {Cells, Duration, Interval, Missing, Moment, Opaque, Period, Raised, Table}
+_TEXTS = (str, bytes, bytearray)
 _MICROSECOND = dt.timedelta(microseconds=1)
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    if type(value) in _AS_THEY_ARE or type(value) in _ALREADY_PLAIN:
+    if type(value) in _AS_THEY_ARE:
         return value
-    if isinstance(value, str | bytes | bytearray):
+    if type(value) is np.float64:  # what most numerical code returns
+        return float(value)
+    if isinstance(value, _TEXTS):
         _within_limit(len(value))
         return str.__str__(value) if isinstance(value, str) else bytes(value)
     if depth > MAX_DEPTH:
         return Opaque("deeply nested object")
     if isinstance(value, np.ndarray):
         return _array(value, depth)
+    if type(value) is list:  # the commonest collection is spared the tests below
+        return _each(value, depth + 1)
     if isinstance(value, np.datetime64 | np.timedelta64):  # before the numbers: NumPy's durations claim to be integers
         return numpy_time(value)
     if isinstance(value, numbers.Complex | Decimal | np.bool_):
@@ -120,7 +126,7 @@ def _array(array: Array, depth: int) -> Any:
     if kind not in "biufcMm":
         return Cells(str(array.dtype) if kind in "US" else "object", array.shape, _each(array.flat, depth + 1))
     # A long double's bytes differ between machines, so it travels as a double.
-    copy = np.array(array, {"g": "float64", "G": "complex128"}.get(array.dtype.char, array.dtype.name))
+    copy = np.array(array, {"g": "float64", "G": "complex128"}.get(array.dtype.char, name_of(array.dtype)))
     return copy if kind in "biuf" else Cells(copy.dtype.name, copy.shape, copy.ravel())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -134,6 +134,12 @@ SEQUENCES = (list, tuple, np.ndarray, Cells)
 _NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9, "h": 3600 * 10**9}
 NANOSECONDS = _NANOSECONDS | {"D": 24 * _NANOSECONDS["h"], "W": 168 * _NANOSECONDS["h"]}
 MONTHS = {"M": 1, "Y": 12}
+
+
+@lru_cache(maxsize=64)
+def name_of(dtype: "np.dtype[Any]") -> str:
+    """NumPy works it out afresh each time, which takes longer than copying a small array."""
+    return dtype.name
 
 
 def split_keywords(arguments: Sequence[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
