@@ -46,6 +46,7 @@ def mentioned_names(source: str) -> frozenset[str]:
     return frozenset(words_in(without_comments(source)))
 
 
+@lru_cache(maxsize=256)
 def needed_names(source: str) -> frozenset[str]:
     """The names that the code may read before it has set them."""
     if (body := statements(source)) is None:

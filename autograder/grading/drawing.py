@@ -61,7 +61,7 @@ def draw_one_offs(job: Job, run: Run, results: Iterable[StepResult]) -> Pictures
         request = result.request
         if isinstance(request, RunCell | RunTest) and not request.label.startswith(STUDENT_LABEL):
             for place, figure in enumerate(_undrawn(result)):
-                known, mark = job.variants.get((request.source, place), set), hash(figure.parcel)
+                known, mark = job.shared.variants.get((request.source, place), set), hash(figure.parcel)
                 one_offs += [figure] * (len(known) >= _MANY_VARIANTS and mark not in known)
                 known.add(mark)
     return _draw_in(job, run, one_offs)
@@ -88,7 +88,9 @@ class Painter:
     def draw_new_work(self, run: Run, results: Iterable[StepResult]) -> None:
         """At the end of an open run: the figures of cells that no classmate has written."""
         drawing = (result for result in results if _undrawn(result))
-        new = (result for result in drawing if self._job.cells_drawn.is_new(getattr(result.request, "source", "")))
+        new = (
+            result for result in drawing if self._job.shared.cells_drawn.is_new(getattr(result.request, "source", ""))
+        )
         self._for_student |= _draw_in(self._job, run, [figure for result in new for figure in _undrawn(result)])
 
     def with_pictures(self, results: Mapping[Key, StepResult], for_student: bool) -> dict[Key, StepResult]:
@@ -116,7 +118,7 @@ class Painter:
         raise UndrawableError
 
     def _for_the_class(self, parcel: bytes, for_student: bool) -> list[Output]:
-        place, pictures = self._workspace, self._job.pictures
+        place, pictures = self._workspace, self._job.shared.pictures
         figure = place.policy.kernel, frozenset(place.modules), hashlib.sha256(parcel).digest()
         # A parcel can run code, and so show when it was drawn. What a hidden run had drawn is never shown to a student.
         key = figure, for_student or (figure, True) in pictures

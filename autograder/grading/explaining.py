@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from autograder.gradebook.results import Item
 from autograder.grading import messages
-from autograder.grading.hidden_run import HiddenRun, Judged
+from autograder.grading.hidden_run import HiddenRun
 from autograder.grading.job import Job
 from autograder.grading.open_run import OpenRun
+from autograder.grading.rulings import Judged, finding_for
 from autograder.grading.running import StepResult
 from autograder.grading.scoring import Scored
-from autograder.grading.steps import batches_of, call_step, outcomes_in
+from autograder.grading.steps import call_step
 from autograder.sandbox.wire import Reply, RunCell
 from autograder.student.diagnosis import Finding
 from autograder.submissions.cells import Cell
@@ -50,7 +51,7 @@ def _needs_words(scored: Scored, cell: Cell, untainted: Collection[Cell]) -> boo
     if item.status not in ("wrong", "partial") or not reply:
         return False
     if slot.scored:
-        return cell not in run.judged or not run.judged[cell].verdict.finding
+        return cell not in run.fit_to_show and (cell not in run.judged or not run.judged[cell].verdict.finding)
     failed = run.failed_cell(cell)
     return failed not in untainted if failed else messages.failed_in_the_open(slot, reply)
 
@@ -86,8 +87,7 @@ def _finding(job: Job, scored: Scored, shown: OpenRun, cell: Cell) -> Finding | 
 
 
 def _wrong_answer(job: Job, judged: Judged, shown: StepResult | None) -> Finding:
-    part = job.part(judged.name)
-    finding = part.explain(judged.verdict, outcomes_in(shown, len(batches_of(part, False)[0][0].cases)))
+    finding = finding_for(job, judged, shown)
     return messages.despite_helpers(finding, judged.stand_ins) if judged.stand_ins else finding
 
 

@@ -6,25 +6,13 @@ from dataclasses import dataclass
 
 from autograder.course.code import bound_names
 from autograder.grading.drawing import Pictures, draw_one_offs
+from autograder.grading.fit_to_show import fit_to_show
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
+from autograder.grading.rulings import Judged, verdict_on
 from autograder.grading.running import Run, StepResult, Workspace
-from autograder.grading.steps import batches_of, call_step, outcomes_in, steps_for
-from autograder.judge.verdict import Verdict
-from autograder.student.calls import Outcome
-from autograder.student.cost import TooSlowError
+from autograder.grading.steps import batches_of, call_step, steps_for
 from autograder.submissions.cells import Cell
-
-
-@dataclass(frozen=True)
-class Judged:
-    """The judge's verdict on an answer, and how the answer was called to reach it."""
-
-    name: str
-    verdict: Verdict
-    uses: frozenset[str]  # the names that it refers to, directly or through the notebook's other functions
-    at_the_end: bool = False  # after the last cell, and not where its test stands
-    stand_ins: Sequence[str] = ()  # the student's wrong functions, which the judge answered for
 
 
 @dataclass(frozen=True)
@@ -37,6 +25,7 @@ class HiddenRun:
     files_found: Mapping[str, bytes]
     files_left: Mapping[str, bytes]
     pictures: Pictures
+    fit_to_show: Mapping[Cell, StepResult]  # the exception: results that are known to hold nothing secret
 
     def failed_cell(self, test: Cell) -> Cell | None:
         """The cell that raised, or was stopped, before it could define what this test uses."""
@@ -83,29 +72,34 @@ def run_hidden(job: Job, notebook: Notebook, workspace: Workspace) -> HiddenRun:
         # Stand-ins come last. Once the judge has answered for a function, the student's code could copy its results.
         judged |= _with_later_cells(judge, judged)
         judged |= _with_helpers_put_right(job, judge, notebook, judged)
-        # Being asked to draw says that no classmate has the figure, which must not reach a later notebook.
+        # What it is asked from here on says something about classmates, which must not reach a later notebook.
+        fit = {} if workspace.keep_files else fit_to_show(job, run, notebook, results, judged)
         pictures = {} if workspace.keep_files else draw_one_offs(job, run, results.values())
-    return HiddenRun(notebook, results, judged, workspace.files, run.files_left, pictures)
+    return HiddenRun(notebook, results, judged, workspace.files, run.files_left, pictures, fit)
 
 
 class _Judge:
     def __init__(self, job: Job, run: Run, notebook: Notebook) -> None:
         self._job, self._run, self._notebook = job, run, notebook
+        self._code: list[str] = []  # of every cell but the tests
+        self._code_above: dict[Cell, int] = {}  # how much of it comes before each test
+        for cell in notebook.cells:
+            if cell in notebook.tests:
+                self._code_above[cell] = len(self._code)
+            elif cell.kind == "code":
+                self._code.append(cell.source)
 
     def rule(self, test: Cell, result: StepResult, again: bool = False, stand_ins: Sequence[str] = ()) -> Judged | None:
         """From the answer's first batch. Any others, which are for speed, are run now."""
         name = str(self._notebook.tests[test].scored)
-        part = self._job.part(name)
-        first, *timed = (batch for batch, _ in batches_of(part, True))
-        outcomes = outcomes_in(result, len(first.cases))
-        if not (outcomes and result.reply):
+        if not result.reply or result.failure:
             return None
-        for number, batch in enumerate(timed, 1):
-            stopped = [Outcome(error=TooSlowError.__name__)] * len(batch.cases)
-            outcomes += outcomes_in(self._call(name, stand_ins, number), len(batch.cases)) or stopped
-        cells = self._notebook.cells if again else self._notebook.above(test)
-        sources = [cell.source for cell in cells if cell.kind == "code" and cell not in self._notebook.tests]
-        return Judged(name, part.judge(outcomes, sources), frozenset(result.reply.uses), again, stand_ins)
+        batches = range(1, len(batches_of(self._job.part(name), True)))
+        results = [result, *(self._call(name, stand_ins, number) for number in batches)]
+        sources = self._code if again else self._code[: self._code_above[test]]
+        verdict, grounds = verdict_on(self._job, name, results, sources)
+        uses = frozenset(result.reply.uses)
+        return Judged(name, verdict, grounds, sources, uses, again, stand_ins) if verdict else None
 
     def call_again(self, test: Cell, name: str, stand_ins: Sequence[str] = ()) -> Judged | None:
         return self.rule(test, self._call(name, stand_ins), True, stand_ins)

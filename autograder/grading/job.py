@@ -5,22 +5,21 @@ import secrets
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from msgspec.structs import replace
 
 from autograder.course.assignment import Assignment, SourceNotebook
 from autograder.course.code import draws_figures, imported_modules, preloadable
 from autograder.course.course import Course
-from autograder.grading.once import Once
 from autograder.grading.opening import Common
+from autograder.grading.shared import Shared
 from autograder.judge.part import Part
 from autograder.sandbox.kernels import find
-from autograder.sandbox.wire import Output, Policy
+from autograder.sandbox.wire import Policy
 from autograder.student.values.types import Recipe
 
 _PACKAGE = Path(__file__).parents[1]
-_MOST_PICTURES = 400
 
 
 @cache
@@ -38,11 +37,7 @@ class Job:
     ignored_stderr: str
     kit_data: dict[str, bytes] = field(default_factory=dict)
     name: str = field(default_factory=secrets.token_hex, init=False)
-    # What its submissions share, on each machine.
-    model: Once[Any] = field(default_factory=Once, init=False)
-    pictures: Once[list[Output]] = field(default_factory=lambda: Once(_MOST_PICTURES), init=False)
-    variants: Once[set[int]] = field(default_factory=lambda: Once(_MOST_PICTURES), init=False)
-    cells_drawn: Once[object] = field(default_factory=lambda: Once(_MOST_PICTURES), init=False)
+    shared: Shared = field(default_factory=Shared, init=False)
 
     @classmethod
     def of(cls, course: Course, assignment: Assignment, confined: bool = True) -> Self:

@@ -26,7 +26,7 @@ class ModelRun:
 
 def model_run(job: Job, sandbox: Sandbox) -> ModelRun:
     """Made once for each job and on each machine, since a package or a data file may have gone since the last."""
-    run: ModelRun = job.model.get(None, lambda: _run(job, sandbox))
+    run: ModelRun = job.shared.model.get(None, lambda: _run(job, sandbox))
     return run
 
 

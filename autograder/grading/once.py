@@ -32,6 +32,11 @@ class Once(Generic[T]):
                 made.append(make())
             return made[0]
 
+    def peek(self, key: Hashable) -> T | None:
+        """Without waiting, and without making it."""
+        _, made = self._entries.get(key, (None, []))
+        return made[0] if made else None
+
     def is_new(self, key: Hashable) -> bool:
         """True only for the first to ask."""
         mark: Any = object()

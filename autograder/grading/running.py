@@ -28,7 +28,7 @@ _MOST_KEPT, _MOST_RECEIVED = 64 * 2**20, 1024 * 2**20  # bytes from one fork: ou
 class Step:
     request: Request
     seconds: float
-    oracle: Callable[[str, list[Any]], Any] | None = None
+    oracle: Callable[[str, bytes], bytes] | None = None
     stopped: str | None = None  # why, if an earlier run has already had to stop it
 
 

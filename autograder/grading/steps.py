@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 from msgspec import Raw, msgpack
 
@@ -13,6 +12,7 @@ from autograder.grading.plain_tests import meant_in, prepare_test, taken_names, 
 from autograder.grading.running import Step, StepResult
 from autograder.judge.oracle import answer_for
 from autograder.judge.part import Batch, Part
+from autograder.sandbox.sealed import SealedAnswers
 from autograder.sandbox.wire import GIVEN_LABEL, STUDENT_LABEL, Call, RunCell
 from autograder.student.calls import Outcome
 from autograder.student.values import from_data
@@ -39,13 +39,21 @@ def steps_for(job: Job, notebook: Notebook, secret: bool) -> dict[Cell, Step]:
 
 def call_step(job: Job, name: str, secret: bool, stand_ins: Sequence[str] = (), number: int = 0) -> Step:
     """Ask for one batch of an answer. Meanwhile, the judge answers for the functions named in `stand_ins`."""
+    # Kept apart for each batch, since a fork could find out whether a question is among them.
+    known = {each: job.shared.stand_in_answers.get((name, secret, number, each), SealedAnswers) for each in stand_ins}
 
-    def oracle(helper: str, arguments: list[Any]) -> Any:
-        return answer_for(job.part(helper), job.part(name), arguments) if helper in stand_ins else None
+    def oracle(helper: str, question: bytes) -> bytes:
+        if helper not in known:
+            return msgpack.encode(None)
+        if not (answer := known[helper].find(question)):
+            known[helper].add(
+                question, answer := msgpack.encode(answer_for(job.part(helper), job.part(name), question))
+            )
+        return answer
 
     batch, encoded = batches_of(job.part(name), secret)[number]
-    seconds = job.function_seconds * batch.patience
-    return Step(Call(name, encoded, list(stand_ins)), seconds, oracle if stand_ins else None)
+    call = Call(name, encoded, {helper: answers.by_label.copy() for helper, answers in known.items()})
+    return Step(call, job.function_seconds * batch.patience, oracle if stand_ins else None)
 
 
 def _test_step(job: Job, slot: Slot, secret: bool, taken: Mapping[str, str]) -> Step:

@@ -17,6 +17,7 @@ from autograder.grading.autograded import autograded_notebook
 from autograder.grading.doubts import ModelMisses, with_doubts
 from autograder.grading.drawing import Painter, sending_figures
 from autograder.grading.explaining import explain, passed_over, tests_to_explain
+from autograder.grading.fit_to_show import note_open_results
 from autograder.grading.hidden_run import HiddenRun, run_hidden
 from autograder.grading.job import Job
 from autograder.grading.notebook import Notebook
@@ -83,7 +84,8 @@ def _for_the_student(
     """The words for lost points and the work to show, from one open run at most."""
     marked = [cell for cells in marked_cells(scored).values() for cell in cells]
     run = run_open(job, runs, tests_to_explain(scored, untainted(*runs[-1])), marked, painter)
-    explained = explain(job, scored, run)
+    note_open_results(job, scored.run.judged, run)
+    explained = explain(job, scored, {**run, **scored.run.fit_to_show})
     drawn = painter.with_pictures({cell: run[cell] for cell in marked if cell in run}, for_student=True)
     return explained, shown_work(job, explained, drawn)
 

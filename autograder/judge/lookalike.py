@@ -6,25 +6,33 @@ from collections.abc import Sequence
 from contextlib import suppress
 from inspect import Parameter, Signature
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.student.values.as_code import MODULES
 
 
-def lookalike(name: str, sources: Sequence[str]) -> dict[str, Any]:
-    """The modules that the notebook imports, and a function with the parameters that the student gave theirs."""
-    code = "\n".join(sources)
-    modules = {
-        alias: SimpleNamespace(__name__=module)
-        for alias, module in MODULES.items()
-        if re.search(rf"(?m)^import {re.escape(module)}{f' as {alias}' * (alias != module)}[ \t]*(#|$)", code)
-    }
-    parameters = [Parameter(each, Parameter.POSITIONAL_OR_KEYWORD) for each in _parameters(name, code)]
+class Naming(NamedTuple):
+    aliases: tuple[str, ...] = ()  # of the usual modules that the notebook imports
+    parameters: tuple[str, ...] = ()  # that the student gave their function
 
+
+def naming_in(name: str, sources: Sequence[str]) -> Naming:
+    code = "\n".join(sources)
+    imports = "\n".join(line for line in code.split("\n") if line.startswith("import "))
+    aliases = (
+        alias
+        for alias, module in MODULES.items()
+        if re.search(rf"(?m)^import {re.escape(module)}{f' as {alias}' * (alias != module)}[ \t]*(#|$)", imports)
+    )
+    return Naming(tuple(aliases), tuple(_parameters(name, code)))
+
+
+def lookalike(name: str, naming: Naming) -> dict[str, Any]:
     def function() -> None: ...
 
+    parameters = [Parameter(each, Parameter.POSITIONAL_OR_KEYWORD) for each in naming.parameters]
     vars(function)["__signature__"] = Signature(parameters)
-    return {**modules, name: function}
+    return {**{alias: SimpleNamespace(__name__=MODULES[alias]) for alias in naming.aliases}, name: function}
 
 
 def _parameters(name: str, code: str) -> list[str]:

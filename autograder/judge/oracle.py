@@ -6,16 +6,15 @@ author's own cases: nothing much larger, and no new text that could name a file 
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
-from msgspec import msgpack
+from msgspec import MsgspecError, msgpack
 
 from autograder.judge.part import Part
 from autograder.student.values import count_values, from_data, to_data
 from autograder.student.values.types import contents
 
-_SMALL = 4096  # bytes
 _PROSE = re.compile(r"(?:[^\W_]|[\s,;:'’\"!?<>-]|\.(?!\S))*")
 
 
@@ -25,16 +24,11 @@ class _Bounds(NamedTuple):
     texts: frozenset[str | bytes]
 
 
-def answer_for(part: Part, caller: Part, data: list[Any]) -> Any:
-    """None for a question that goes unanswered."""
-    encoded = msgpack.encode(data)
-    return (_remembered if len(encoded) < _SMALL else _answer)(part, caller, encoded)
-
-
-def _answer(part: Part, caller: Part, encoded: bytes) -> Any:
+def answer_for(part: Part, caller: Part, question: bytes) -> Any:
+    """As data, or None for a question that goes unanswered. The question is a packed list of arguments."""
     try:
-        arguments = from_data(msgpack.decode(encoded))
-    except ValueError:
+        arguments = from_data(msgpack.decode(question, type=list))
+    except (ValueError, MsgspecError, RecursionError, OverflowError):
         return None
     bounds = _bounds(part, caller)
     if count_values(arguments) > bounds.values or _largest_count(arguments) > bounds.integer:
@@ -45,9 +39,6 @@ def _answer(part: Part, caller: Part, encoded: bytes) -> Any:
         return to_data(part.expected(arguments))
     except Exception:  # arguments that are well formed may still be impossible to build, such as a date out of range
         return None
-
-
-_remembered = lru_cache(maxsize=2048)(_answer)  # most of a class asks the same questions
 
 
 @cache

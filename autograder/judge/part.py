@@ -41,6 +41,7 @@ class Batch:
 class Part(ABC):
     spec_class: ClassVar[type[Spec]]  # its other half, in the kit
     look: ClassVar[Look] = Look()
+    is_text = False  # in a variable, and read in the same way to score it and to explain it
     is_secret = True  # so that it is never shipped as something that a probe or a comparer uses
     hidden: list[Case]
     public: Sequence[Case] = ()
@@ -99,6 +100,8 @@ class Part(ABC):
 
 class TextPart(Part):
     """An answer that is a text in a variable. Students are shipped none of its misconceptions."""
+
+    is_text = True
 
     def batches(self, secret: bool) -> list[Batch]:
         return [Batch(self.spec.trial, self.hidden)]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.judge.lookalike import Naming
 from autograder.student.calls import Outcome
 from autograder.student.compare import conform
 from autograder.student.conforming import MismatchError
@@ -35,7 +36,7 @@ class Verdict:
     behaviour: str = ""  # the same for wrong answers that behave alike
     finding: Finding | None = None  # the explanation, where the judge needs no other run to give it
     undecided: str = ""  # why a person must mark it; the share then means nothing
-    sources: Sequence[str] = ()  # the code that was handed in, for writing a call in the student's own names
+    naming: Naming = field(default_factory=Naming, compare=False)  # for writing a call in the student's own names
 
 
 def behaviour_of(cases: Sequence[Case], outcomes: Sequence[Outcome]) -> str:

@@ -51,7 +51,7 @@ class Fork:
         self,
         step: wire.Step,
         seconds: float,
-        oracle: Callable[[str, list[Any]], Any] | None = None,
+        oracle: Callable[[str, bytes], bytes] | None = None,
     ) -> wire.Reply:
         self.watchdog.start_step()
         self._seconds, self._started, self._interrupted = seconds, time.monotonic(), False

@@ -14,6 +14,7 @@ from autograder.sandbox.chance import Seeds
 from autograder.sandbox.evidence import run_test
 from autograder.sandbox.figures import SENDING
 from autograder.sandbox.refusals import read_error, wants_network, watch_lookups
+from autograder.sandbox.sealed import SealedAnswers
 from autograder.sandbox.search.requests import serve
 from autograder.sandbox.shell import LOOP, OUTPUTS, STDERR, STDOUT, Shell
 from autograder.sandbox.wire import as_text
@@ -129,7 +130,8 @@ class Runner:
             raise NameError(call.name)
         answer = namespace[call.name]
         theirs = {name: namespace[name] for name in call.stand_ins if name in namespace}
-        namespace.update({name: self._stand_in(name, theirs.get(name), reply.token) for name in call.stand_ins})
+        for name, sealed in call.stand_ins.items():
+            namespace[name] = self._stand_in(name, theirs.get(name), SealedAnswers(sealed), reply.token)
         try:
             with self._shell.builtin_trap:
                 attempt, cases = prepared(answer, call.cases)
@@ -147,14 +149,17 @@ class Runner:
             result.refused, result.paths = refusal
         reply.uses = sorted(names_used(answer, namespace))
 
-    def _stand_in(self, name: str, theirs: Any, token: str) -> Any:
+    def _stand_in(self, name: str, theirs: Any, known: SealedAnswers, token: str) -> Any:
         def ask_the_judge(*arguments: Any, **keywords: Any) -> Any:
             if keywords:
                 from inspect import signature
 
                 arguments = signature(theirs).bind(*arguments, **keywords).args
-            wire.send(self._channel, wire.Reply(token, question=(name, to_data(plain(list(arguments))))))
-            return fresh(from_data(wire.receive(self._channel), trusted=True))
+            question = wire.encode([to_data(plain(each, 1)) for each in arguments])
+            if not (answer := known.find(question)):
+                wire.send(self._channel, wire.Reply(token, question=(name, question)))
+                answer = wire.receive(self._channel, bytes)
+            return fresh(from_data(wire.decode(answer), trusted=True))
 
         return ask_the_judge
 

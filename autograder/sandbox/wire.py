@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING or find_spec("msgspec"):
     from msgspec import Struct
-    from msgspec.msgpack import decode
+    from msgspec.msgpack import decode as decode
     from msgspec.msgpack import encode as encode
 else:  # a notebook's own kernel
     from autograder.sandbox.packing import Struct, decode, encode
@@ -127,7 +127,7 @@ class Call(Struct, tag=True):
 
     name: str
     cases: Any
-    stand_ins: list[str] = []  # functions that the judge answers for during these calls
+    stand_ins: dict[str, dict[bytes, bytes]] = {}  # the judge answers for these functions; each has its sealed answers
 
 
 class Draw(Struct, tag=True):
@@ -207,7 +207,7 @@ class Reply(Struct):
     results: list[CallResult] = []
     uses: list[str] = []
     found: str = ""  # JSON, from the search
-    question: tuple[str, list[Any]] | None = None  # a stand-in was called, and waits for its value
+    question: tuple[str, bytes] | None = None  # a stand-in was called with these arguments, and waits for its value
 
 
 def as_text(text: str) -> str:

@@ -1,11 +1,12 @@
 """Functions that call one another: one slip is charged once, and the order of the cells does not matter."""
 
 import pytest
+from msgspec import msgpack
 
 from autograder import Exercise
 from autograder.integrations.scaffold import create_course
 from autograder.judge.oracle import answer_for
-from autograder.student.values import from_data, to_data
+from autograder.student.values import from_data
 from tests import courses
 from tests.test_feedback import text_of
 
@@ -98,6 +99,6 @@ def test_the_reference_is_not_run_on_a_path_or_code_of_the_students_choosing(tmp
     load.examples(("a",))
     load.cases("files")(lambda rng: [(str(given),), ("bc",)])
     allowed, refused = [str(given), "Plain words, it's fine."], ["../key", "key.txt", "open('key')", "__class__"]
-    answers = {text: answer_for(load, load, to_data([text])) for text in allowed + refused}
+    answers = {text: answer_for(load, load, msgpack.encode([text])) for text in allowed + refused}
     assert [from_data(answers[text]) for text in allowed] == list(map(len, allowed))
     assert not set(refused) & set(asked)

@@ -177,7 +177,6 @@ class FunctionPart(Computed):
             share = 0.0  # it gives one result whatever the input, so any group that it passes is luck
         crashes = (wrong.got.name for _, wrong in wrongs if wrong and wrong.kind == "crashed")
         verdict = Verdict(share, True, groups, mistake, behaviour=behaviour_of(self.hidden, untimed))
-        verdict.sources = sources
         verdict.raised = next((name for name in crashes if name in KNOWN_ERRORS), None)
         slow = [case.group for case, got in zip(cases, outcomes, strict=True) if got.error == TooSlowError.__name__]
         if right_if_small and slow:
@@ -189,7 +188,7 @@ class FunctionPart(Computed):
             return verdict.finding
         finding = diagnose(self.spec, self.showable, shown) if shown else None
         if finding and shown and (failure := earliest_failure(self.spec, self.showable, shown)):
-            call = self.spec.pasteable(failure[0], failure[2], lookalike(self.spec.name, verdict.sources))
+            call = self.spec.pasteable(failure[0], failure[2], lookalike(self.spec.name, verdict.naming))
             finding.call = call if len(call) <= _LONGEST_CALL else finding.call
         matches = not (shown and finding) or self.spec.matching_mistake(self.showable, shown or ()) == verdict.mistake
         if finding is None:
