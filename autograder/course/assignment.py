@@ -12,12 +12,12 @@ from urllib.parse import unquote
 import nbformat
 from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import ClearSolutions, InstantiateTests, SaveCells
+from nbgrader.preprocessors import CheckCellMetadata, ClearSolutions, InstantiateTests, SaveCells
 from traitlets.utils.importstring import import_item
 
 from autograder.course.course import Course
 from autograder.course.errors import CourseError, did_you_mean
-from autograder.course.files import contents_of, digest_of, list_files
+from autograder.course.files import contents_of, digest_of, list_files, value_digest
 from autograder.course.kit_data import checked_names
 from autograder.course.slots import Slot, link, name_exercises
 from autograder.judge.catalogue import Catalogue, own_files
@@ -25,6 +25,7 @@ from autograder.judge.errors import ExerciseError
 
 _COPIED_BYTES, _DISK_BLOCK = 100_000, 4096
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
+_sound_tags: set[str] = set()  # a digest for each notebook whose nbgrader metadata has passed its check
 
 
 @dataclass
@@ -154,6 +155,10 @@ def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slo
         if isinstance(stage, SaveCells):
             tested = [(cell, cell.source, json.dumps(cell.metadata)) for cell in notebook.cells]
             continue
+        if type(stage) is CheckCellMetadata and stage.enabled:
+            if not tested:  # the check that follows SaveCells concerns only the release
+                _check_tags(stage, notebook)
+            continue
         with chdir(course.root):
             notebook, resources = stage(notebook, resources)
     if not tested and notebook.cells:
@@ -173,6 +178,14 @@ def _slots(course: Course, notebook: Any, resources: dict[str, Any]) -> list[Slo
         )
         for cell, source, metadata in tested
     ]
+
+
+def _check_tags(stage: Any, notebook: Any) -> None:
+    """Not twice for the same tags, since it takes most of the time that a server needs to load an assignment."""
+    tags = value_digest([(cell.cell_type, cell.metadata.get("nbgrader")) for cell in notebook.cells])
+    if tags not in _sound_tags:
+        stage(notebook, {})
+        _sound_tags.add(tags)
 
 
 def _recipes(stage: Any, notebook: Any, folders: list[Path]) -> dict[int, str]:

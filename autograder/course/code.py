@@ -12,6 +12,7 @@ from autograder.sandbox.figures import SENDING
 _DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+(?:, *\w+)*) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
 _IMPORTED = re.compile(r"(?:^|;)[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.MULTILINE)
 _DRAWS = re.compile(r"\b(?:plt|pyplot|pylab|sns)\.\w+\(|\.(?:plot|hist|boxplot)[.(]|\bplot_\w+\(|%pylab")
+_IN_ANY_DRAWING = ("plt.", "plot", "pylab", "sns.", ".hist")  # far quicker to rule out than the pattern
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -25,6 +26,7 @@ def defined_names(source: str) -> frozenset[str]:
     return frozenset(symbol.get_name() for symbol in symbols if symbol.is_assigned())
 
 
+@lru_cache(maxsize=256)
 def bound_names(source: str) -> frozenset[str]:
     """What a cell defines and, near enough, what it imports."""
     imports = re.findall(r"(?m)^\s*(?:from \S+ )?import (.*)", source)
@@ -65,10 +67,11 @@ def needed_names(source: str) -> frozenset[str]:
 def imported_modules(source: str) -> list[str]:
     """Every module that the code may import. In `from a import b`, `a.b` may be one."""
     modules: list[str] = []
-    for package, members, names in _IMPORTED.findall(source):
+    imports = "\n".join(line for line in source.split("\n") if "import" in line)  # the patterns are slow on the rest
+    for package, members, names in _IMPORTED.findall(imports):
         listed = [words[0] for item in (members or names).split(",") if (words := item.split())]
         modules += [package, *(f"{package}.{name}" for name in listed)] if package else listed
-    for alias in re.findall(r"(?m)^import scipy(?: as (\w+))?\s*(?:#|$)", source):  # it imports its parts on first use
+    for alias in re.findall(r"(?m)^import scipy(?: as (\w+))?\s*(?:#|$)", imports):  # it imports its parts on first use
         modules += [f"scipy.{part}" for part in re.findall(rf"\b{alias or 'scipy'}\.([a-z]+)\.", source)]
     return list(dict.fromkeys(module for module in modules if not module.startswith(".")))
 
@@ -109,7 +112,7 @@ def same_code(one: str, other: str) -> bool:
 
 def draws_figures(source: str) -> bool:
     """By the look of it. A wrong guess only costs time."""
-    return bool(_DRAWS.search(without_comments(source)))
+    return any(sign in source for sign in _IN_ANY_DRAWING) and bool(_DRAWS.search(without_comments(source)))
 
 
 def preloadable(modules: list[str], local: Collection[str], draws: bool) -> list[str]:

@@ -50,10 +50,9 @@ class Libraries:
         found, pending = {}, list(names)
         while pending:
             if (name := pending.pop()) not in found and name in self._installed:
-                distribution = PathDistribution(self._installed[name])
-                found[name] = f"{name} {distribution.version}"
-                needed = (each for each in distribution.requires or [] if "extra" not in each.partition(";")[2])
-                pending += [_normalised(re.split(r"[^\w.-]", each)[0]) for each in needed]
+                version, needed = _described(folder := self._installed[name], folder.stat().st_mtime_ns)
+                found[name] = f"{name} {version}"
+                pending += needed
         return sorted(found.values())
 
     @cached_property
@@ -65,6 +64,14 @@ class Libraries:
     @cached_property
     def _providers(self) -> dict[str, list[str]]:
         return _providers_among(tuple(self._installed.items()))
+
+
+@lru_cache(maxsize=1024)
+def _described(folder: Path, changed: int) -> tuple[str, list[str]]:
+    """A distribution's version, and what it requires. A server reads it again only once the folder has changed."""
+    distribution = PathDistribution(folder)
+    needed = (each for each in distribution.requires or [] if "extra" not in each.partition(";")[2])
+    return distribution.version, [_normalised(re.split(r"[^\w.-]", each)[0]) for each in needed]
 
 
 @lru_cache(maxsize=1)
