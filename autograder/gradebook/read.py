@@ -1,11 +1,12 @@
 """Read what the gradebook holds for an assignment, for the whole class in a few queries."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
 from autograder.gradebook import database as db
 from autograder.gradebook import stored_advice
@@ -16,6 +17,7 @@ from autograder.gradebook.stored_results import decode
 
 CellKey = tuple[str, str]  # the notebook's name and the grade id
 REFUSED = "refused"  # begins the name under which an assignment's refusals are stored
+_SUBMITTED = db.SUBMITTED_NOTEBOOK.join(db.SUBMISSION)
 
 
 class Mark(NamedTuple):
@@ -65,10 +67,10 @@ class Record:
 
     def earned(self, notebook: str | None = None) -> float:
         """Before any late penalty."""
-        return sum(mark.points or 0 for (name, _), mark in self.marks.items() if notebook in (None, name))
+        return math.fsum(mark.points or 0 for (name, _), mark in self.marks.items() if notebook in (None, name))
 
     def possible(self, notebook: str | None = None) -> float:
-        return sum(mark.max_points for (name, _), mark in self.marks.items() if notebook in (None, name))
+        return math.fsum(mark.max_points for (name, _), mark in self.marks.items() if notebook in (None, name))
 
     @property
     def penalty(self) -> float:
@@ -107,12 +109,10 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     names: dict[str, str] = dict(
         connection.execute(select(db.NOTEBOOK.c["id", "name"]).filter_by(assignment_id=found.id)).all()
     )
-    submitted = db.SUBMITTED_NOTEBOOK.join(db.SUBMISSION)
     owners = {}
-    columns = db.SUBMITTED_NOTEBOOK.c["id", "notebook_id", "late_submission_penalty"]
-    for student, key, notebook, penalty in rows(
-        select(db.SUBMISSION.c.student_id, columns).select_from(submitted).where(ours)
-    ):
+    query = select(db.SUBMISSION.c.student_id, db.SUBMITTED_NOTEBOOK.c["id", "notebook_id", "late_submission_penalty"])
+    query = query.select_from(_SUBMITTED).where(_notebooks_of(found.id, students))
+    for student, key, notebook, penalty in connection.execute(query):
         owners[key] = record = records[student]
         record.notebook_ids[names[notebook]], record.penalties[names[notebook]] = key, penalty
 
@@ -120,10 +120,12 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     listed = connection.execute(query.select_from(db.CELL_WITH_WORTH))
     cells = {key: ((names[notebook], name), points) for key, notebook, name, points in listed}
     columns = db.GRADE.c["notebook_id", "cell_id", "auto_score", "manual_score", "extra_credit", "needs_manual_grade"]
-    for owner, cell, *scores in rows(select(columns).select_from(db.GRADE.join(submitted)).where(ours)):
+    for owner, cell, *scores in connection.execute(_rows_of(db.GRADE, found.id, students).add_columns(columns)):
         owners[owner].marks[cells[cell][0]] = Mark(cells[cell][1], *scores)
-    query = select(db.COMMENT.c["notebook_id", "cell_id", "manual_comment"]).select_from(db.COMMENT.join(submitted))
-    commented = rows(query.where(ours, db.COMMENT.c.manual_comment != "")).all()
+    query = _rows_of(db.COMMENT, found.id, students).where(db.COMMENT.c.manual_comment != "")
+    commented = connection.execute(query.add_columns(db.COMMENT.c["notebook_id", "cell_id", "manual_comment"])).all()
+    places = {cell: place for place, cell in enumerate(cells)}
+    commented = sorted(commented, key=lambda row: places[row.cell_id])  # the same order, whoever else is read
     passages = read_passages(connection, {owner for owner, _, _ in commented})
     for owner, cell, comment in commented:
         (notebook, holder), theirs = cells[cell][0], owners[owner].comments
@@ -132,21 +134,40 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     return dict(sorted(records.items()))
 
 
+def _notebooks_of(assignment_id: str, students: Collection[str] | None) -> ColumnElement[bool]:
+    """Picks submitted notebooks by both columns of nbgrader's index on them."""
+    submissions = select(db.SUBMISSION.c.id).filter_by(assignment_id=assignment_id).correlate(None)
+    if students is not None:
+        submissions = submissions.where(db.SUBMISSION.c.student_id.in_(students))
+    notebooks, submitted = select(db.NOTEBOOK.c.id).filter_by(assignment_id=assignment_id), db.SUBMITTED_NOTEBOOK.c
+    return submitted.notebook_id.in_(notebooks) & submitted.assignment_id.in_(submissions)
+
+
+def _rows_of(table: Table, assignment_id: str, students: Collection[str] | None) -> Select[Any]:
+    """A query on grades or comments, with no columns yet. For a whole class, one pass over the table is quickest."""
+    query = select().select_from(table.join(_SUBMITTED))
+    if students is None:
+        return query.where(db.SUBMISSION.c.assignment_id == assignment_id)
+    # nbgrader's index begins with the cell. Unless that is named, one student costs as much as the whole term.
+    cells = select(db.CELL.c.id).join(db.NOTEBOOK).where(db.NOTEBOOK.c.assignment_id == assignment_id)
+    owners = select(db.SUBMITTED_NOTEBOOK.c.id).where(_notebooks_of(assignment_id, students)).correlate(None)
+    return query.where(table.c.cell_id.in_(cells), table.c.notebook_id.in_(owners))
+
+
 def read_refusals(connection: Connection, assignment: str) -> dict[str, str]:
     return db.recall(connection, f"{REFUSED}/{assignment}") or {}
 
 
 def stored_totals(connection: Connection, assignment: str, students: Collection[str] | None) -> dict[str, float]:
     """Each student's score after penalties, for those who have one."""
+    if (found := connection.scalar(select(db.ASSIGNMENT.c.id).filter_by(name=assignment))) is None:
+        return {}
     grade, notebook, student = db.GRADE.c, db.SUBMITTED_NOTEBOOK.c, db.SUBMISSION.c.student_id
     earned = func.sum(func.coalesce(grade.manual_score, grade.auto_score) + func.coalesce(grade.extra_credit, 0))
-    query = select(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
-    query = query.select_from(db.GRADE.join(db.SUBMITTED_NOTEBOOK).join(db.SUBMISSION).join(db.ASSIGNMENT))
-    query = query.where(db.ASSIGNMENT.c.name == assignment).group_by(
-        student, notebook.id, notebook.late_submission_penalty
-    )
+    query = _rows_of(db.GRADE, found, students).group_by(student, notebook.id, notebook.late_submission_penalty)
+    query = query.add_columns(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
     totals: dict[str, float] = {}
-    for name, score in connection.execute(query if students is None else query.where(student.in_(students))):
+    for name, score in connection.execute(query):
         if score is not None:
             totals[name] = totals.get(name, 0.0) + max(score, 0.0)
     return totals
