@@ -90,9 +90,16 @@ def _otter_each(root: Path, earned: dict[str, float]) -> float:
 def button(folder: Path) -> Iterator[Row]:
     earned = plain_class(ours := folder / "button", 8, courses.PLUGIN)
     stock = sample_of(ours, "button-stock", list(earned))
-    times = [statistics.median(_clicks(root, list(earned))[1:]) for root in (ours, stock)]
-    assert courses.totals(ours) == courses.totals(stock) == earned
-    yield ratio_row("Formgrader's Autograde button, after the first click", *times, "stock", 4)
+    novel = [f"novel{n}" for n in range(7)]
+    for number, (student, (name, (arguments, _, slip, *_))) in enumerate(zip(novel, EXERCISES.items(), strict=False)):
+        code = f"def {name}({arguments}):\n    unused = {number}\n    {slip}"
+        courses.submit(ours, student, courses.solved(ours, **{name: code}))
+    clicks = _clicks(ours, [*earned, *novel])
+    usual, searching = statistics.median(clicks[1 : len(earned)]), statistics.median(clicks[len(earned) :])
+    theirs = statistics.median(_clicks(stock, list(earned))[1:])
+    assert courses.totals(stock) == earned and courses.totals(ours) == earned | dict.fromkeys(novel, 14.0)
+    yield ratio_row("Formgrader's Autograde button, after the first click", usual, theirs, "stock", 4)
+    yield ratio_row("The same, with a wrong answer that nobody has given before", searching, theirs, "stock", 4)
 
 
 def _clicks(root: Path, students: list[str]) -> list[float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, and_, func, select
 
 from autograder.gradebook import database as db
 from autograder.gradebook import stored_advice
@@ -140,7 +140,7 @@ def _notebooks_of(assignment_id: str, students: Collection[str] | None) -> Colum
     if students is not None:
         submissions = submissions.where(db.SUBMISSION.c.student_id.in_(students))
     notebooks, submitted = select(db.NOTEBOOK.c.id).filter_by(assignment_id=assignment_id), db.SUBMITTED_NOTEBOOK.c
-    return submitted.notebook_id.in_(notebooks) & submitted.assignment_id.in_(submissions)
+    return and_(submitted.notebook_id.in_(notebooks), submitted.assignment_id.in_(submissions))
 
 
 def _rows_of(table: Table, assignment_id: str, students: Collection[str] | None) -> Select[Any]:
@@ -165,7 +165,7 @@ def stored_totals(connection: Connection, assignment: str, students: Collection[
     grade, notebook, student = db.GRADE.c, db.SUBMITTED_NOTEBOOK.c, db.SUBMISSION.c.student_id
     earned = func.sum(func.coalesce(grade.manual_score, grade.auto_score) + func.coalesce(grade.extra_credit, 0))
     query = _rows_of(db.GRADE, found, students).group_by(student, notebook.id, notebook.late_submission_penalty)
-    query = query.add_columns(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
+    query = query.with_only_columns(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
     totals: dict[str, float] = {}
     for name, score in connection.execute(query):
         if score is not None:

@@ -42,6 +42,7 @@ class Options:
     force: bool = False
     confined: bool = True
     on_progress: Callable[[int, int], None] = lambda done, total: None
+    keep_searches: bool = False  # even with `force`
 
 
 @dataclass
@@ -222,7 +223,8 @@ class Classroom:
 
         self._job.kit_data = self._job.kit_data or datasets_for_grading(self._course, self._job.assignment)
         options, surroundings = self._options, self._freshness.surroundings
-        search = ClassSearch(self._course, self._job, engine, surroundings, options.force, options.on_progress)
+        afresh = options.force and not options.keep_searches
+        search = ClassSearch(self._course, self._job, engine, surroundings, afresh, options.on_progress)
         yield from search.advise(students)
         if search.faults:
             student, fault = min(search.faults.items())

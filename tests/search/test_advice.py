@@ -2,10 +2,12 @@ import html
 import re
 
 import pytest
+from nbgrader.apps import NbGraderAPI
 
 from autograder.course.course import Course
 from autograder.gradebook.book import current_records
 from autograder.grading.engine import LocalEngine
+from autograder.grading.search import finding
 from autograder.reports.answers import ClassWork
 from autograder.reports.class_page import write_report
 from tests import courses
@@ -146,3 +148,37 @@ def test_after_a_correction_only_that_question_is_searched_again(tmp_path, monke
     assert courses.grade(root).graded == ["ann"]
     assert len(searched) == 2 and searched[0].functions == ("odds",)
     assert advice_of(root) == before and len(before["ann"]) == 2
+
+
+def test_a_server_tries_the_solution_once_until_the_question_changes(tmp_path, monkeypatch):
+    half = ("x", "return x / 2", "", "assert half(8) == 4", "assert half(60) == 30")
+    root = courses.make_course(tmp_path, courses.plain_cells({"half": half}))
+    tried, try_solution = [], finding._try_solution
+    monkeypatch.setattr(finding, "_try_solution", lambda *given: tried.append(1) or try_solution(*given))
+
+    def is_told_of(solution, student, body):
+        courses.submit(root, student, courses.solved(root, half=f"def half(x):\n    {body}"))
+        courses.grade(root, students=[student])
+        shown = advice_of(root)[student]["sheet", "half_test"].counterexample
+        return repr(eval(shown.call, {"half": solution})) == shown.expected
+
+    assert is_told_of(lambda x: x / 2, "ann", "return x - 1") and is_told_of(lambda x: x / 2, "bob", "return x + 1")
+    assert len(tried) == 1
+    source = root / "source/hw/sheet.ipynb"
+    source.write_text(source.read_text().replace("return x / 2", "return x // 2"))
+    assert is_told_of(lambda x: x // 2, "cy", "return x + 2") and len(tried) == 2
+
+
+def test_the_button_runs_the_notebook_again_but_not_the_search(tmp_path, monkeypatch):
+    root = courses.make_course(tmp_path, config=courses.PLUGIN)
+    for student in ("ann", "bob"):
+        courses.submit(root, student, courses.solved(root, odds=courses.wrong("odds")))
+    tasks, perform, grade = [], LocalEngine.perform, LocalEngine.grade
+    monkeypatch.setattr(LocalEngine, "perform", lambda *given: tasks.append(given[2].__name__) or perform(*given))
+    monkeypatch.setattr(LocalEngine, "grade", lambda *given: tasks.append("grade") or grade(*given))
+    monkeypatch.chdir(root)
+    course = Course.open(root)
+    for student in ("ann", "bob", "ann"):
+        assert NbGraderAPI(course.directory, config=course.config).autograde("hw", student)["success"]
+    assert (tasks.count("grade"), tasks.count("search")) == (3, 1)
+    assert advice_of(root)["ann"] == advice_of(root)["bob"] and "Expected" in courses.feedback(root, "bob")

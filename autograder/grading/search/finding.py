@@ -7,8 +7,10 @@ from typing import Any
 
 import msgspec
 
+from autograder.course.files import value_digest
 from autograder.gradebook.advice import Counterexample
 from autograder.grading.job import Job
+from autograder.grading.once import Once
 from autograder.grading.search.asking import Forks, NoAnswerError
 from autograder.grading.search.condensing import condensed
 from autograder.grading.search.counterexamples import Difference, Trial, differences, examples_for, trials_for
@@ -29,6 +31,8 @@ _BUDGET_IF_NAMED = 120_000  # a listed misconception already says what is wrong,
 _EXAMPLES_CHECKED = 24  # for each function, beside the tests, so that a fix does not merely suit a few of them
 _MOST_ADDED = 50  # lines
 _CONDENSED = 10  # of the shortest right answers, beside the solution
+
+_tried_solutions = Once[tuple[list[Example], list[Any]]](100)  # by question, for a server that grades one at a time
 
 
 class Found(msgspec.Struct, omit_defaults=True):
@@ -51,7 +55,8 @@ class Brief:
     request: dict[str, Any]  # for a fix. Empty if none can be looked for
 
 
-def prepare(job: Job, sandbox: Sandbox, question: Question, right: Mapping[Program, int]) -> Brief:
+def prepare(job: Job, sandbox: Sandbox, question: Question, right: Mapping[Program, int], surroundings: str) -> Brief:
+    """`surroundings` is a digest of all but the notebooks that a search depends on."""
     versions: dict[str, dict[Block, Block]] = {}
     for block in (block for program in (question.model, *right) for block in program.blocks):
         if block[0].startswith("def "):
@@ -70,14 +75,25 @@ def prepare(job: Job, sandbox: Sandbox, question: Question, right: Mapping[Progr
         "tests": tests,
         "spec": question.scored and _cases(job.part(question.scored)),
     }
-    forks, examples, costs = Forks(job, sandbox, notebook), [], []
+    forks, key = Forks(job, sandbox, notebook), value_digest((surroundings, question.digest, graded))
+    examples, costs = _tried_solutions.get(key, lambda: _try_solution(forks, question, given, graded))
+    # Unless the solution passes these here, no fix could be checked as it is graded.
+    can_fix = costs and all(costs if question.scored else costs[-1:])
+    if not can_fix:  # it may only have run out of time
+        _tried_solutions.forget(key)
+    request = graded | {"right": lenders, "costs": costs} if can_fix else {}
+    return Brief(notebook, trials_for(forks, question, examples, right), given, request)
+
+
+def _try_solution(
+    forks: Forks, question: Question, given: list[str], graded: dict[str, Any]
+) -> tuple[list[Example], list[Any]]:
+    """Calls with the solution's results, and what each test costs it."""
+    examples, costs = [], []
     with suppress(NoAnswerError), forks.fork() as ask:  # the examples first, since the other request has hidden tests
         examples = [] if question.scored else examples_for(ask, question)
         costs = ask("solution_costs", given=given, **graded)
-    # Unless the solution passes these here, no fix could be checked as it is graded.
-    can_fix = costs and all(costs if question.scored else costs[-1:])
-    request = graded | {"right": lenders, "costs": costs} if can_fix else {}
-    return Brief(notebook, trials_for(forks, question, examples, right), given, request)
+    return examples, costs
 
 
 def _cases(part: Part) -> str:

@@ -122,7 +122,7 @@ class ClassSearch:
         for question in dict.fromkeys(each.question for each in new.values()):  # before any search that waits for one
             if question not in self._briefs:
                 self._briefs[question] = threads.submit(
-                    self._engine.perform, self._job, prepare, question, self._right(question)
+                    self._engine.perform, self._job, prepare, question, self._right(question), self._surroundings
                 )
         self._found |= {key: threads.submit(self._search, each) for key, each in new.items()}
         return _Batch(records, keys, list(new))

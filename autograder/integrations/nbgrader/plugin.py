@@ -149,7 +149,9 @@ class Grading(_TakeOver):
         converter.notebooks = sorted(path for paths in converter.assignments.values() for path in paths)
         converter.run_pre_convert_hook()
         for assignment in assignments:
-            self._grade(assignment, Options(self.chosen(self.course.submitted(assignment)), converter.force))
+            students = self.chosen(self.course.submitted(assignment))
+            # Formgrader's button always forces, so that says nothing about the searches.
+            self._grade(assignment, Options(students, converter.force, keep_searches=students is not None))
         converter.run_post_convert_hook()
 
     def _grade(self, assignment: str, options: Options) -> None:
