@@ -143,7 +143,7 @@ def _notebooks_of(assignment_id: str, students: Collection[str] | None) -> Colum
     return and_(submitted.notebook_id.in_(notebooks), submitted.assignment_id.in_(submissions))
 
 
-def _rows_of(table: Table, assignment_id: str, students: Collection[str] | None) -> Select[Any]:
+def _rows_of(table: Table, assignment_id: str, students: Collection[str] | None) -> Any:
     """A query on grades or comments, with no columns yet. For a whole class, one pass over the table is quickest."""
     query = select().select_from(table.join(_SUBMITTED))
     if students is None:
@@ -165,7 +165,7 @@ def stored_totals(connection: Connection, assignment: str, students: Collection[
     grade, notebook, student = db.GRADE.c, db.SUBMITTED_NOTEBOOK.c, db.SUBMISSION.c.student_id
     earned = func.sum(func.coalesce(grade.manual_score, grade.auto_score) + func.coalesce(grade.extra_credit, 0))
     query = _rows_of(db.GRADE, found, students).group_by(student, notebook.id, notebook.late_submission_penalty)
-    query = query.with_only_columns(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
+    query = query.add_columns(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
     totals: dict[str, float] = {}
     for name, score in connection.execute(query):
         if score is not None:
