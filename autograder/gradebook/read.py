@@ -66,7 +66,7 @@ class Record:
         return any(is_searchable(item) for _, item in items)
 
     def earned(self, notebook: str | None = None) -> float:
-        """Before any late penalty."""
+        """Before any late penalty. The sum is exact, since the order of the marks depends on how they were read."""
         return math.fsum(mark.points or 0 for (name, _), mark in self.marks.items() if notebook in (None, name))
 
     def possible(self, notebook: str | None = None) -> float:
@@ -120,12 +120,12 @@ def read_records(connection: Connection, assignment: str, students: Collection[s
     listed = connection.execute(query.select_from(db.CELL_WITH_WORTH))
     cells = {key: ((names[notebook], name), points) for key, notebook, name, points in listed}
     columns = db.GRADE.c["notebook_id", "cell_id", "auto_score", "manual_score", "extra_credit", "needs_manual_grade"]
-    for owner, cell, *scores in connection.execute(_rows_of(db.GRADE, found.id, students).add_columns(columns)):
+    for owner, cell, *scores in connection.execute(_rows_of(db.GRADE, found.id, students, columns)):
         owners[owner].marks[cells[cell][0]] = Mark(cells[cell][1], *scores)
-    query = _rows_of(db.COMMENT, found.id, students).where(db.COMMENT.c.manual_comment != "")
-    commented = connection.execute(query.add_columns(db.COMMENT.c["notebook_id", "cell_id", "manual_comment"])).all()
+    query = _rows_of(db.COMMENT, found.id, students, db.COMMENT.c["notebook_id", "cell_id", "manual_comment"])
+    commented = list(connection.execute(query.where(db.COMMENT.c.manual_comment != "")))
     places = {cell: place for place, cell in enumerate(cells)}
-    commented = sorted(commented, key=lambda row: places[row.cell_id])  # the same order, whoever else is read
+    commented.sort(key=lambda row: places[row.cell_id])  # the same order, whoever else is read
     passages = read_passages(connection, {owner for owner, _, _ in commented})
     for owner, cell, comment in commented:
         (notebook, holder), theirs = cells[cell][0], owners[owner].comments
@@ -143,9 +143,11 @@ def _notebooks_of(assignment_id: str, students: Collection[str] | None) -> Colum
     return and_(submitted.notebook_id.in_(notebooks), submitted.assignment_id.in_(submissions))
 
 
-def _rows_of(table: Table, assignment_id: str, students: Collection[str] | None) -> Any:
-    """A query on grades or comments, with no columns yet. For a whole class, one pass over the table is quickest."""
-    query = select().select_from(table.join(_SUBMITTED))
+def _rows_of(
+    table: Table, assignment_id: str, students: Collection[str] | None, *columns: Any
+) -> "Select[*tuple[Any, ...]]":
+    """A query on grades or comments. For a whole class, one pass over the table is quickest."""
+    query = select(*columns).select_from(table.join(_SUBMITTED))
     if students is None:
         return query.where(db.SUBMISSION.c.assignment_id == assignment_id)
     # nbgrader's index begins with the cell. Unless that is named, one student costs as much as the whole term.
@@ -164,8 +166,8 @@ def stored_totals(connection: Connection, assignment: str, students: Collection[
         return {}
     grade, notebook, student = db.GRADE.c, db.SUBMITTED_NOTEBOOK.c, db.SUBMISSION.c.student_id
     earned = func.sum(func.coalesce(grade.manual_score, grade.auto_score) + func.coalesce(grade.extra_credit, 0))
-    query = _rows_of(db.GRADE, found, students).group_by(student, notebook.id, notebook.late_submission_penalty)
-    query = query.add_columns(student, earned - func.coalesce(notebook.late_submission_penalty, 0))
+    query = _rows_of(db.GRADE, found, students, student, earned - func.coalesce(notebook.late_submission_penalty, 0))
+    query = query.group_by(student, notebook.id, notebook.late_submission_penalty)
     totals: dict[str, float] = {}
     for name, score in connection.execute(query):
         if score is not None:
